@@ -1,0 +1,1 @@
+"""The side of the conversation that is under test."""

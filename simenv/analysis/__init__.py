@@ -1,0 +1,1 @@
+"""What run folders show: metrics, causes, comparisons and the gate."""

@@ -1,0 +1,1 @@
+"""One module for each command. Each has `register(app)`, and leaves heavy imports to its function body."""

@@ -1,0 +1,1 @@
+"""The bundled domains, written against the public API as a user's would be."""

@@ -1,0 +1,1 @@
+"""The ways into a world: thin adapters over `World.call`."""

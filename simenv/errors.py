@@ -1,0 +1,35 @@
+"""The error that bad input raises, and the wording that it shares."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+
+class InputError(Exception):
+    """Something that the user must mend. The command line prints it without a traceback and exits with 2."""
+
+    def __init__(self, message: str, file: Path | str | None = None, line: int | None = None) -> None:
+        super().__init__(message, file, line)
+        self.message, self.file, self.line = message, file, line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{place}: {self.message}" if place else self.message
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that a name is unknown, with the nearest known one or else the choices."""
+    choices = list(known)
+    shown = shorten(str(name))
+    if nearest := get_close_matches(shown.lower(), choices, n=1):
+        return f"unknown {what} '{shown}'. Did you mean '{nearest[0]}'?"
+    return f"unknown {what} '{shown}'. " + (f"Choose from: {', '.join(choices)}." if choices else "There are none.")
+
+
+def shorten(text: str, width: int = 80) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def describe(error: BaseException) -> str:
+    """An exception in one line."""
+    return shorten(f"{type(error).__name__}: {error}".removesuffix(": "), 500)

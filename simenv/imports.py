@@ -1,0 +1,86 @@
+"""Loading the user's Python objects, named as `FILE.py:NAME` or `MODULE:NAME`."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from simenv.errors import InputError, describe, unknown
+
+
+def load_object(spec: str, near: Path | None = None) -> Any:
+    """Look in the folder `near` and its parents, then in the working folder."""
+    source, _, name = spec.rpartition(":")
+    if not source or not name.isidentifier():
+        raise InputError(f"'{spec}' does not name a Python object. Write FILE.py:NAME or MODULE:NAME.")
+    folders = [*([near.resolve(), *near.resolve().parents] if near else []), Path.cwd()]
+    _make_importable(Path.cwd())
+    try:
+        module = _load_file(source, folders) if source.endswith(".py") else _load_module(source, folders)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"importing '{source}' failed with {describe(error)}", *place_of(error)) from None
+    if not hasattr(module, name):
+        public = [known for known in vars(module) if not known.startswith("_")]
+        raise InputError(unknown("name", name, public), module.__file__)
+    return getattr(module, name)
+
+
+def place_of(error: BaseException) -> tuple[str | None, int | None]:
+    """The innermost file and line of the user's own code in an exception's traceback."""
+    if isinstance(error, SyntaxError):
+        return error.filename, error.lineno
+    not_theirs = ("<", str(Path(__file__).parent), str(Path(traceback.__file__).parent))
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if not frame.filename.startswith(not_theirs) and "site-packages" not in frame.filename:
+            return frame.filename, frame.lineno
+    return None, None
+
+
+def _load_module(name: str, folders: list[Path]) -> ModuleType:
+    top = name.partition(".")[0]
+    for folder in folders:
+        if (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file():
+            _make_importable(folder)
+            break
+    return importlib.import_module(name)
+
+
+def _load_file(source: str, folders: list[Path]) -> ModuleType:
+    path = next((found.resolve() for folder in folders if (found := folder / source).is_file()), None)
+    if path is None:
+        raise InputError(f"there is no file '{source}' in {folders[0]}.")
+    _make_importable(path.parent)
+    # The file keeps its own name where that is free, so that the user's `import` of it gives the same objects.
+    name = path.stem.replace(".", "_")
+    if _origin(name) != path:
+        name += "_" + hashlib.sha256(bytes(path)).hexdigest()[:8]
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(module)
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _origin(name: str) -> Path | None:
+    if name in sys.modules:
+        file = getattr(sys.modules[name], "__file__", None)
+    else:
+        file = getattr(importlib.util.find_spec(name), "origin", None)
+    return Path(file).resolve() if file else None
+
+
+def _make_importable(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    importlib.invalidate_caches()

@@ -1,0 +1,1 @@
+"""Conversations, their scheduling and the run folder."""

@@ -1,0 +1,175 @@
+"""Value matchers, the same wherever a scenario says what a value should be."""
+
+import json
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal, InvalidOperation
+from fnmatch import translate
+from typing import Any
+
+from simenv.errors import shorten, unknown
+from simenv.scenario.values import ANY, ValueType, plain_number
+
+Test = Callable[[Any], bool]
+
+_ORDERINGS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_COMPARISON = re.compile(r"(<=|>=|!=|==|<|>)\s*(.+)", re.DOTALL)
+_KEYWORDS = ("equals", "not", "one_of", "glob", "regex", "contains", "present", "unordered", "all_of")
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Tests a value in its JSON form, as records hold it."""
+
+    text: str
+    test: Test
+
+    def __call__(self, value: Any) -> bool:
+        try:
+            return self.test(value)
+        except (ValueError, TypeError, ArithmeticError):  # a value of another type matches nothing
+            return False
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Matchers by column or parameter name."""
+
+    matchers: Mapping[str, Matcher]
+
+    def __call__(self, values: Mapping[str, Any]) -> bool:
+        return all(matcher(values.get(name)) for name, matcher in self.matchers.items())
+
+    def misses(self, values: Mapping[str, Any]) -> list[str]:
+        return [name for name, matcher in self.matchers.items() if not matcher(values.get(name))]
+
+    def __str__(self) -> str:
+        return "{" + ", ".join(f"{name}: {matcher.text}" for name, matcher in self.matchers.items()) + "}"
+
+
+def matcher(raw: Any, kind: ValueType = ANY, now: datetime | None = None) -> Matcher:
+    """Compile what a scenario wrote. Raises ValueError for a matcher that no value of the type could meet."""
+    return Matcher(show(raw), _Compiler(kind, now).compile(raw))
+
+
+def show(value: Any) -> str:
+    return shorten(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str), 200)
+
+
+@dataclass(frozen=True)
+class _Compiler:
+    kind: ValueType
+    now: datetime | None
+
+    def compile(self, raw: Any) -> Test:
+        if isinstance(raw, dict) and raw and (self.kind.is_scalar or set(raw) <= set(_KEYWORDS)):
+            return self.every([self.keyword(word, operand) for word, operand in raw.items()])
+        if isinstance(raw, list) and self.kind.is_scalar:
+            return self.keyword("one_of", raw)
+        if isinstance(raw, str):
+            if comparison := _COMPARISON.fullmatch(raw):
+                return self.comparison(*comparison.groups())
+            if "*" in raw:
+                return self.keyword("glob", raw)
+        return self.equals(raw)
+
+    def keyword(self, word: str, operand: Any) -> Test:
+        match word, operand:
+            case "equals", _:
+                return self.equals(operand)
+            case "not", _:
+                negated = matcher(operand, self.kind, self.now)
+                return lambda value: not negated(value)
+            case "one_of", [_, *_]:
+                options = [matcher(option, self.kind, self.now) for option in operand]
+                return lambda value: any(option(value) for option in options)
+            case "all_of", [_, *_]:
+                return self.every([self.compile(part) for part in operand])
+            case "unordered", list():
+                return lambda value: isinstance(value, list) and _same_items(operand, value)
+            case "present", _:
+                wanted = ValueType(bool).read(operand)
+                return lambda value: (value not in (None, "")) == wanted
+            case "glob" | "regex" | "contains", str() | int():
+                return _text_test(word, str(operand))
+        if word not in _KEYWORDS:
+            raise ValueError(unknown("matcher", word, _KEYWORDS))
+        takes = "text" if word in ("glob", "regex", "contains") else "a list of values"
+        raise ValueError(f"'{word}' takes {takes}")
+
+    @staticmethod
+    def every(tests: list[Test]) -> Test:
+        return lambda value: all(test(value) for test in tests)
+
+    def equals(self, raw: Any) -> Test:
+        if raw is None:
+            return lambda value: value is None
+        if not self.kind.is_scalar:
+            return lambda value: _same(raw, value)
+        wanted = self.kind.read(raw, self.now)
+        return lambda value: value is not None and self.kind.read(value) == wanted
+
+    def comparison(self, sign: str, operand: str) -> Test:
+        if sign in ("==", "!="):
+            return self.keyword("equals", operand) if sign == "==" else self.keyword("not", {"equals": operand})
+        if self.kind.is_time:
+            time = self.kind.read(operand, self.now)
+            return lambda value: value is not None and _ORDERINGS[sign](self.kind.read(value), time)
+        if self.kind.is_scalar and not self.kind.is_number:
+            raise ValueError(f"'{sign}' compares numbers and times only. For this very text, write {{equals: ...}}")
+        bound = _number(operand)
+        return lambda value: _ORDERINGS[sign](_number(value), bound)
+
+
+def _text_test(word: str, operand: str) -> Test:
+    expression = {"regex": operand, "glob": r"\A" + translate(operand), "contains": re.escape(operand)}[word]
+    try:
+        compiled = re.compile(expression, 0 if word == "regex" else re.IGNORECASE)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"'{shorten(operand)}' is not a regular expression: {error}") from None
+
+    def test(value: Any) -> bool:
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        return value is not None and compiled.search(text) is not None
+
+    return test
+
+
+def _number(value: Any) -> Decimal:
+    try:
+        number = Decimal(plain_number(str(value)))
+    except InvalidOperation:
+        number = Decimal("NaN")
+    if not number.is_finite():
+        raise ValueError(f"'{shorten(str(value))}' is not a number")
+    return number
+
+
+def _same(raw: Any, value: Any) -> bool:
+    """Equality where no type is declared: what was written is read as the type of the value that it meets."""
+    match value:
+        case dict():
+            return isinstance(raw, dict) and raw.keys() == value.keys() and all(_same(raw[k], value[k]) for k in raw)
+        case list():
+            return isinstance(raw, list) and len(raw) == len(value) and all(map(_same, raw, value))
+        case bool():
+            return str(raw).lower() in (("true", "yes") if value else ("false", "no"))
+        case int() | float():
+            try:
+                return _number(raw) == _number(value)
+            except ValueError:
+                return False
+    return bool(raw == value)
+
+
+def _same_items(written: list[Any], values: list[Any]) -> bool:
+    left = list(values)
+    for raw in written:
+        index = next((index for index, value in enumerate(left) if _same(raw, value)), None)
+        if index is None:
+            return False
+        del left[index]
+    return not left

@@ -1,0 +1,173 @@
+"""The scenario format."""
+
+import hashlib
+import json
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import Field, PositiveInt, field_validator, model_serializer, model_validator
+
+from simenv.scenario.base import Duration, Format, Many, Moment, Values
+from simenv.scenario.faults import Event, Fault
+from simenv.scenario.graders import Grader, Rows, Scoring, TrackedMetrics
+from simenv.scenario.source import Source, read_yaml
+
+T = TypeVar("T")
+Line = Annotated[str, Field(pattern=r"\S")]
+
+
+class Twist(Format):
+    """A turn that the customer takes in mid-conversation."""
+
+    direction: str | None = None
+    """What the model customer is told to do. A twist written as plain text is this."""
+    say: Line | None = None
+    """The words that either customer says."""
+    after_turn: PositiveInt | None = None
+    """After the agent's nth reply."""
+    when: Literal["asked_to_confirm"] | None = None
+
+    @classmethod
+    def _expand(cls, raw: Any) -> Any:
+        return {"direction": raw} if isinstance(raw, str) else raw
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if not (self.say or self.direction):
+            raise ValueError("a twist needs 'say' or 'direction'")
+        return self
+
+
+class User(Format):
+    persona: str = "neutral"
+    """A built-in persona's name, or a description."""
+    goal: str = ""
+    knows: Values = Field(default_factory=dict)
+    """Facts that the customer gives when asked."""
+    does_not_know: Many[str] = Field(default_factory=list)
+    language: str | None = None
+    """By default, the language that the script or goal is written in."""
+    script: Many[Line] = Field(default_factory=list)
+    twists: Many[Twist] = Field(default_factory=list)
+    leaves_after: PositiveInt | None = None
+    """The customer walks away after this many messages."""
+
+
+class Step(Format):
+    """A line of `solution` or `history`: `TOOL: {arguments}`, `say: text` or, in history, `user: text`."""
+
+    speaker: Literal["user", "agent"] | None = None
+    text: str = ""
+    tool: str | None = None
+    arguments: Values = Field(default_factory=dict)
+
+    @classmethod
+    def _expand(cls, raw: Any) -> Any:
+        if isinstance(raw, str):
+            return {"tool": raw}
+        if not isinstance(raw, dict):
+            return raw
+        if raw.keys() == {"role", "content"}:
+            raw = {raw["role"]: raw["content"]}
+        if len(raw) != 1:
+            raise ValueError("a step is one 'TOOL: {arguments}' or 'say: text'. Indent arguments under their tool")
+        [(key, value)] = raw.items()
+        if key in ("say", "agent", "assistant", "user", "customer"):
+            return {"speaker": "user" if key in ("user", "customer") else "agent", "text": value}
+        return {"tool": key, "arguments": value}
+
+    @model_serializer
+    def _as_written(self) -> Values:
+        if self.tool:
+            return {self.tool: self.arguments}
+        return {"user" if self.speaker == "user" else "say": self.text}
+
+
+class Scenario(Format):
+    __slots__ = ("_derived", "_source")  # not fields: they take no part in equality, copies or dumps
+
+    id: Line = "scenario"
+    """By default, the file's name."""
+    description: str = ""
+    domain: str = "shop"
+    """A bundled domain's name, FILE.py:NAME or MODULE:NAME."""
+    tags: Many[str] = Field(default_factory=list)
+    difficulty: str | None = None
+    """Any label; the bundled scenarios use common, hard and edge."""
+    split: Literal["dev", "test"] = "dev"
+    must_pass: bool = False
+    now: Moment = datetime(2026, 3, 30, 10, tzinfo=UTC)
+    turn_time: Duration = timedelta(seconds=30)
+    given: Rows = Field(default_factory=dict)
+    history: list[Step] = Field(default_factory=list)
+    user: User = Field(default_factory=User)
+    faults: Many[Fault] = Field(default_factory=list)
+    events: Many[Event] = Field(default_factory=list)
+    graders: Many[Grader] = Field(default_factory=list)
+    waive: Many[str] = Field(default_factory=list)
+    """Invariants that do not apply here, by name."""
+    scoring: Scoring | None = None
+    tracked_metrics: Many[TrackedMetrics] = Field(default_factory=list)
+    solution: list[Step] | None = None
+
+    @field_validator("scoring", mode="before")
+    @classmethod
+    def _all_is_the_default(cls, raw: Any) -> Any:
+        return None if raw == "all" else raw
+
+    @field_validator("now")
+    @classmethod
+    def _leaves_room_for_the_clock(cls, now: datetime) -> datetime:
+        if not 1971 <= now.year <= 3000:
+            raise ValueError("the year must be between 1971 and 3000")
+        return now
+
+    @classmethod
+    def read(cls, raw: Any, source: Source | None = None) -> Self:
+        scenario = super().read(raw, source)
+        object.__setattr__(scenario, "_source", source)
+        return scenario
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        raw, source = read_yaml(path)
+        return cls.read({"id": path.stem, **raw} if isinstance(raw, dict) else raw, source)
+
+    @property
+    def source(self) -> Source:
+        return getattr(self, "_source", None) or Source()
+
+    @property
+    def folder(self) -> Path | None:
+        """What the scenario's relative paths count from."""
+        return self.source.file.parent if self.source.file else None
+
+    def to_data(self) -> Values:
+        """The scenario as JSON that `read` accepts."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some keys written anew, in the file's format."""
+        return self.read(self.to_data() | changes, self.source)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a trial; not with layout, comments or labels."""
+        labels = {"description", "tags", "difficulty", "split", "must_pass", "tracked_metrics"}
+        data = self.model_dump(mode="json", exclude_defaults=True, exclude=labels)
+        return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+
+    def derive(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Work something out once for all of the scenario's trials."""
+        if not hasattr(self, "_derived"):
+            object.__setattr__(self, "_derived", {})
+        derived: dict[Hashable, T] = self._derived  # type: ignore[attr-defined]
+        if key not in derived:
+            derived[key] = build()
+        return derived[key]
+
+    def at(self, *place: str | int) -> AbstractContextManager[None]:
+        return self.source.at(*place)
