@@ -1,6 +1,6 @@
 """Spans: everything that was said, asked of a model or called, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -75,6 +75,9 @@ class ToolSpan(BaseSpan):
     code: str | None = None
     error: str | None = None
     fault: FiredFault | None = None
+    """The fault that shaped the reply."""
+    earlier_faults: list[FiredFault] = field(default_factory=list)
+    """Others that hit the same call first, such as latency."""
     writes: bool = False
     committed: bool = False
     """The call changed rows, whatever the agent was told."""
@@ -90,6 +93,13 @@ class ToolSpan(BaseSpan):
     @property
     def carried_out(self) -> bool:
         return self.ok or self.committed
+
+    @property
+    def faults(self) -> list[FiredFault]:
+        return [*self.earlier_faults, self.fault] if self.fault else []
+
+    def add_fault(self, fault: FiredFault) -> None:
+        self.earlier_faults, self.fault = self.faults, fault
 
 
 @dataclass(kw_only=True, slots=True)

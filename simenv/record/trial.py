@@ -38,6 +38,14 @@ class End:
     detail: str = ""
 
 
+class Ended(Exception):
+    """Raised by either side to stop the conversation."""
+
+    def __init__(self, reason: str, blame: Blame | None = None, detail: str = "") -> None:
+        super().__init__(detail or reason)
+        self.end = End(reason=reason, blame=blame, detail=storable(detail))
+
+
 @dataclass(kw_only=True, slots=True)
 class Failure:
     category: Category = "unclassified"

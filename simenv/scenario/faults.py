@@ -98,6 +98,11 @@ class Fault(Format):
         return self
 
     @property
+    def can_land(self) -> bool:
+        """The agent gets an error, and `when` says whether the write lands all the same."""
+        return self.kind in LOST_REQUESTS
+
+    @property
     def needs_write(self) -> bool:
         return self.when != "before_commit" or self.kind in ("duplicate", "dropped_write")
 

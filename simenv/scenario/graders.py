@@ -78,6 +78,8 @@ class ExpectedCall(Call):
     """A matcher for the number of such calls. By default, at least one."""
     ok: Literal["true", "false", "any"] | None = None
     """Which calls count: those that were carried out, those that were refused, or all."""
+    reply: Any = None
+    """A matcher for the reply's JSON text, such as {contains: SO-1001}."""
     after: Said | None = None
     """No such call may come before this message."""
 

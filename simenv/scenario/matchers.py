@@ -4,7 +4,7 @@ import json
 import operator
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from fnmatch import translate
@@ -39,12 +39,18 @@ class Pattern:
     """Matchers by column or parameter name."""
 
     matchers: Mapping[str, Matcher]
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """What a parameter that was left out stands for."""
 
     def __call__(self, values: Mapping[str, Any]) -> bool:
-        return all(matcher(values.get(name)) for name, matcher in self.matchers.items())
+        return not self.misses(values)
 
     def misses(self, values: Mapping[str, Any]) -> list[str]:
-        return [name for name, matcher in self.matchers.items() if not matcher(values.get(name))]
+        return [
+            name
+            for name, matcher in self.matchers.items()
+            if not matcher(self.defaults.get(name) if values.get(name) is None else values[name])
+        ]
 
     def __str__(self) -> str:
         return "{" + ", ".join(f"{name}: {matcher.text}" for name, matcher in self.matchers.items()) + "}"
@@ -52,7 +58,8 @@ class Pattern:
 
 def matcher(raw: Any, kind: ValueType = ANY, now: datetime | None = None) -> Matcher:
     """Compile what a scenario wrote. Raises ValueError for a matcher that no value of the type could meet."""
-    return Matcher(show(raw), _Compiler(kind, now).compile(raw))
+    plain = raw["equals"] if isinstance(raw, dict) and raw.keys() == {"equals"} else raw
+    return Matcher(show(plain), _Compiler(kind, now).compile(raw))
 
 
 def show(value: Any) -> str:

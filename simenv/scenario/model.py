@@ -151,7 +151,11 @@ class Scenario(Format):
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some keys written anew, in the file's format."""
-        return self.read(self.to_data() | changes, self.source)
+        copy = self.read(self.to_data() | changes, self.source)
+        for key, (value, depends_on) in getattr(self, "_derived", {}).items():
+            if depends_on and not changes.keys() & depends_on:
+                copy.derive(key, lambda: value, depends_on)  # noqa: B023  (called at once)
+        return copy
 
     @property
     def fingerprint(self) -> str:
@@ -160,14 +164,14 @@ class Scenario(Format):
         data = self.model_dump(mode="json", exclude_defaults=True, exclude=labels)
         return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
-    def derive(self, key: Hashable, build: Callable[[], T]) -> T:
-        """Work something out once for all of the scenario's trials."""
+    def derive(self, key: Hashable, build: Callable[[], T], depends_on: tuple[str, ...] = ()) -> T:
+        """Work something out once for all trials. It carries over to a copy that keeps the keys it `depends_on`."""
         if not hasattr(self, "_derived"):
             object.__setattr__(self, "_derived", {})
-        derived: dict[Hashable, T] = self._derived  # type: ignore[attr-defined]
+        derived: dict[Hashable, tuple[T, tuple[str, ...]]] = self._derived  # type: ignore[attr-defined]
         if key not in derived:
-            derived[key] = build()
-        return derived[key]
+            derived[key] = build(), depends_on
+        return derived[key][0]
 
     def at(self, *place: str | int) -> AbstractContextManager[None]:
         return self.source.at(*place)

@@ -89,7 +89,7 @@ class _Builder:
         return data, self.source
 
     def value(self, event: Any, place: Place) -> Any:
-        self.source.lines.setdefault(place, event.start_mark.line + 1)
+        self.source.lines.setdefault(place, _line(event))
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise self.refusal(event, f"'*{event.anchor}' names no earlier anchor. If it is text, quote it.")
@@ -124,7 +124,7 @@ class _Builder:
             if key in own:
                 first = self.source.lines[(*place, key)]
                 raise self.refusal(event, f"the key '{key}' is already given on line {first}. Keep one.")
-            self.source.lines[(*place, key)] = event.start_mark.line + 1
+            self.source.lines[(*place, key)] = _line(event)
             own[key] = self.value(next(self.events), (*place, key))
         bases = own.pop("<<", [])
         for base in bases if isinstance(bases, list) else [bases]:
@@ -161,4 +161,8 @@ class _Builder:
             raise self.refusal(event, f"the file expands to more than the limit of {limits.YAML_VALUES:,} values.")
 
     def refusal(self, event: Any, message: str) -> InputError:
-        return InputError(message, self.source.file, event.start_mark.line + 1)
+        return InputError(message, self.source.file, _line(event))
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1

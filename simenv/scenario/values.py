@@ -14,7 +14,8 @@ from simenv.errors import shorten, unknown
 from simenv.scenario.times import moment
 
 _WRITTEN_NUMBER = re.compile(
-    r"(?P<sign>[-+]?)(?P<symbol>[$€£¥￥]?) ?(?P<whole>\d{1,3}(?:,\d{3})+|\d*)(?P<fraction>\.\d+)? ?(?:[$€£元]|USD|EUR|GBP)?"
+    r"(?P<sign>[-+]?)(?P<symbol>[$€£¥￥]?) ?(?P<whole>\d{1,3}(?:,\d{3})+|\d*)"
+    r"(?P<fraction>\.\d+)? ?(?:[$€£元]|USD|EUR|GBP)?"
 )
 
 

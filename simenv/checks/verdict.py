@@ -1,0 +1,75 @@
+"""From a trial's checks and its ending to one of the four outcomes."""
+
+from simenv.record.spans import ModelSpan
+from simenv.record.trial import CheckResult, Outcome, Trial
+from simenv.scenario.model import Scenario
+
+UNANSWERABLE = "unanswerable_question"
+"""The end reason of a scripted customer who was asked something that the scenario does not say."""
+
+
+def decide(trial: Trial, scenario: Scenario) -> None:
+    if trial.unreachable:
+        for check in trial.failed_checks:
+            if not check.harm:
+                check.outcome, check.reason = "skipped", f"out of reach under the added faults: {check.reason}"
+    trial.score = _share(trial.checks, ("pass",))
+    trial.outcome, trial.reason = _outcome(trial, scenario)
+    if trial.end.blame == "agent" and trial.outcome == "fail":
+        span = len(trial.spans) - 1 if trial.spans else None
+        reason = trial.end.detail or trial.end.reason
+        trial.checks.insert(0, CheckResult(name="conversation", outcome="fail", reason=reason, span=span, weight=0))
+
+
+def _outcome(trial: Trial, scenario: Scenario) -> tuple[Outcome, str]:
+    checks, end, excuse = _checks_say(trial.checks, scenario), trial.end, _excuse(trial)
+    if checks == "fail" and any(check.harm for check in trial.failed_checks):
+        return "fail", ""
+    if end.blame == "environment":
+        return "error", end.detail or end.reason
+    if bug := next((f"the tool {call.tool} crashed with {call.bug}" for call in trial.calls if call.bug), None):
+        return "error", bug
+    if end.blame == "test" and (end.reason != UNANSWERABLE or checks == "fail"):
+        return "invalid", end.detail or end.reason
+    if end.blame == "agent" or checks == "fail":
+        return ("error", excuse) if excuse else ("fail", end.detail if end.blame == "agent" else "")
+    if checks == "error":
+        return "error", "; ".join(f"{check.name}: {check.reason}" for check in trial.checks if check.outcome == "error")
+    if trial.unreachable:
+        return "pass", "the added faults put the expected state out of reach, so only harm could fail this trial"
+    if unfired := unfired_faults(trial, scenario):
+        fault = scenario.faults[unfired[0]]
+        return "invalid", f"the scenario's {fault.kind} on {fault.tool} never fired, so the test was not given"
+    return "pass", ""
+
+
+def unfired_faults(trial: Trial, scenario: Scenario) -> list[int]:
+    """The indexes of the scenario's own deterministic faults that hit no call."""
+    fired = {fault.index for call in trial.calls for fault in call.faults}
+    return [index for index, fault in enumerate(scenario.faults) if fault.probability == 1 and index not in fired]
+
+
+def _checks_say(checks: list[CheckResult], scenario: Scenario) -> Outcome:
+    scoring = scenario.scoring
+    required = [c for c in checks if not scoring or c.veto or (c.name == "claims" and c.name not in scoring.weights)]
+    outcomes = {check.outcome for check in required}
+    if scoring:
+        # The slack keeps 0.1 + 0.2 from missing a threshold of 0.3.
+        least, most = (_share(checks, passing) for passing in (("pass",), ("pass", "error")))
+        if most is not None and most < scoring.threshold - 1e-9:
+            outcomes.add("fail")
+        elif least is not None and least < scoring.threshold - 1e-9:
+            outcomes.add("error")
+    return "fail" if "fail" in outcomes else "error" if "error" in outcomes else "pass"
+
+
+def _share(checks: list[CheckResult], passing: tuple[str, ...]) -> float | None:
+    total = sum(check.weight for check in checks if check.outcome != "skipped")
+    return sum(check.weight for check in checks if check.outcome in passing) / total if total else None
+
+
+def _excuse(trial: Trial) -> str | None:
+    """A provider's failure excuses the agent only where it was the last word of a turn, not where a retry worked."""
+    last_of_turn = {span.turn: span for span in trial.spans if isinstance(span, ModelSpan) and span.role == "agent"}
+    failures = (f"the agent's model provider failed: {span.error}" for span in last_of_turn.values() if span.error)
+    return trial.excuse or next(failures, None)

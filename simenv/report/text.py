@@ -1,0 +1,10 @@
+"""Keeping text from users and models harmless where it is shown."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that none can drive a terminal or break an XML file."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

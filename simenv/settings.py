@@ -1,0 +1,138 @@
+"""A run's settings: `[tool.simenv]` in pyproject.toml, with the command line's options on top."""
+
+import re
+import tomllib
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from simenv.errors import InputError
+from simenv.files import read_text
+from simenv.scenario.base import Duration, Format, Many
+from simenv.scenario.source import Place, Source
+
+
+class Prices(Format):
+    """Money for each million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
+
+
+class Role(Format):
+    """Who plays the agent, the customer or a judge, and how its model is reached."""
+
+    use: str
+    """What `--agent`, `--user` or `--judge` takes, such as openai:MODEL."""
+    base_url: str | None = None
+    api_key_env: str | None = None
+    """The environment variable that holds the key. The key itself is never stored."""
+    api: Literal["chat", "responses"] | None = None
+    stream: bool = False
+    prompt: str | None = None
+    """The path of a file with the role's instructions, or the instructions themselves."""
+    prices: Prices | None = None
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Sent with each model request, such as temperature."""
+    timeout: Duration = timedelta(seconds=120)
+    retries: NonNegativeInt = 5
+
+    @classmethod
+    def _expand(cls, raw: Any) -> Any:
+        return {"use": raw} if isinstance(raw, str) else {"use": "", **raw} if isinstance(raw, dict) else raw
+
+
+class Gate(Format):
+    min_pass: Annotated[float, Field(ge=0, le=1)] | None = None
+    max_drop: Annotated[float, Field(gt=0, le=1)] = 0.05
+    """The drop in pass rate against a baseline that blocks."""
+    max_cost_rise: PositiveFloat | None = None
+    """The rise in cost against a baseline that blocks: 0.2 is 20%."""
+
+
+class Settings(Format):
+    agent: Role = Role(use="")
+    user: Role = Role(use="script")
+    judge: Many[Role] = Field(default_factory=list)
+    k: PositiveInt = 1
+    seed: int = 0
+    faults: Many[str] = Field(default_factory=list)
+    """Fault profiles to add to every scenario, by name or path."""
+
+    max_turns: PositiveInt = 30
+    max_steps: PositiveInt = 50
+    """The most tool calls in one turn."""
+    turn_timeout: Duration = timedelta(minutes=3)
+    trial_timeout: Duration = timedelta(minutes=15)
+
+    allow_hosts: Many[str] = Field(default_factory=list)
+    map_urls: Many[str] = Field(default_factory=list)
+    """Production base URLs whose requests land in the trial's world."""
+    real_clock: bool = False
+    """Leave an in-process agent's clock alone."""
+    port: Annotated[int, Field(ge=0, le=65535)] = 0
+    """Where the worlds' server listens, for an agent with one fixed backend URL."""
+    hang: Duration = timedelta()
+    """How long the server stays silent on a timeout fault."""
+
+    concurrency: PositiveInt = 8
+    workers: PositiveInt = 1
+    cluster: str | None = None
+    requests_per_minute: PositiveFloat | None = None
+    max_tokens: PositiveInt | None = None
+    max_cost: PositiveFloat | None = None
+
+    gate: Gate = Gate()
+    score_weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
+
+    def to_data(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def replace(self, **options: Any) -> Self:
+        """With options on top. One that is None or empty was not given; a role's name keeps its other settings."""
+        data = self.to_data()
+        for key, value in options.items():
+            if value is None or value == []:
+                continue
+            if key in ("agent", "user") and isinstance(value, str):
+                value = data[key] | {"use": value}
+            elif key == "judge" and isinstance(value, list):
+                value = [_named(name, data[key]) if isinstance(name, str) else name for name in value]
+            elif key in Gate.model_fields:
+                key, value = "gate", data["gate"] | {key: value}
+            data[key] = value
+        return self.read(data)
+
+
+def _named(name: str, configured: list[dict[str, Any]]) -> dict[str, Any]:
+    same = [role for role in configured if role["use"] == name]
+    return (same or configured or [{}])[0] | {"use": name}
+
+
+def load_settings(folder: Path | None = None, **options: Any) -> Settings:
+    """From the nearest pyproject.toml at or above the folder."""
+    folder = (folder or Path()).resolve()
+    file = next((path for parent in (folder, *folder.parents) if (path := parent / "pyproject.toml").is_file()), None)
+    if file is None:
+        return Settings().replace(**options)
+    text = read_text(file)
+    try:
+        table = tomllib.loads(text).get("tool", {}).get("simenv", {})
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"not valid TOML: {error}.", file) from None
+    return Settings.read(table, Source(file, _lines(text))).replace(**options)
+
+
+def _lines(text: str) -> dict[Place, int]:
+    """Where each key under [tool.simenv] is written, which tomllib does not tell."""
+    lines: dict[Place, int] = {}
+    table: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        header, key = re.match(r"\s*\[+([\w.-]+)\]", line), re.match(r"\s*([\w-]+)\s*=", line)
+        table = header[1].split(".") if header else table
+        if table[:2] == ["tool", "simenv"] and (header or key):
+            lines.setdefault((*table[2:], *([key[1]] if key else [])), number)
+    return lines
