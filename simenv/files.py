@@ -1,5 +1,7 @@
 """Reading the user's text files, and finding the bundled ones."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from simenv import limits
@@ -16,6 +18,15 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
         raise InputError("the file is not UTF-8 text. Save it as UTF-8.", path, line) from None
     except OSError as error:
         raise InputError(f"can't read the file: {error.strerror}.", path) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """A full disk or a missing permission is the user's to mend."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"can't write here: {error.strerror or error}.", path) from None
 
 
 def bundled(folder: str) -> Path:

@@ -17,18 +17,22 @@ def load_object(spec: str, near: Path | None = None) -> Any:
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():
         raise InputError(f"'{spec}' does not name a Python object. Write FILE.py:NAME or MODULE:NAME.")
-    folders = [*([near.resolve(), *near.resolve().parents] if near else []), Path.cwd()]
-    _make_importable(Path.cwd())
-    try:
-        module = _load_file(source, folders) if source.endswith(".py") else _load_module(source, folders)
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise InputError(f"importing '{source}' failed with {describe(error)}", *place_of(error)) from None
+    module = load_module(source, near)
     if not hasattr(module, name):
         public = [known for known in vars(module) if not known.startswith("_")]
         raise InputError(unknown("name", name, public), module.__file__)
     return getattr(module, name)
+
+
+def load_module(source: str, near: Path | None = None) -> ModuleType:
+    folders = [*([near.resolve(), *near.resolve().parents] if near else []), Path.cwd()]
+    _make_importable(Path.cwd())
+    try:
+        return _load_file(source, folders) if source.endswith(".py") else _load_named(source, folders)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(f"importing '{source}' failed with {describe(error)}", *place_of(error)) from None
 
 
 def place_of(error: BaseException) -> tuple[str | None, int | None]:
@@ -42,7 +46,7 @@ def place_of(error: BaseException) -> tuple[str | None, int | None]:
     return None, None
 
 
-def _load_module(name: str, folders: list[Path]) -> ModuleType:
+def _load_named(name: str, folders: list[Path]) -> ModuleType:
     top = name.partition(".")[0]
     for folder in folders:
         if (folder / f"{top}.py").is_file() or (folder / top / "__init__.py").is_file():
@@ -83,4 +87,4 @@ def _origin(name: str) -> Path | None:
 def _make_importable(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
-    importlib.invalidate_caches()
+        importlib.invalidate_caches()

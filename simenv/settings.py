@@ -13,6 +13,9 @@ from simenv.files import read_text
 from simenv.scenario.base import Duration, Format, Many
 from simenv.scenario.source import Place, Source
 
+_URL_SECRETS = re.compile(r"^(https?://)(?:[^/]*@)?([^?#]*).*")
+_SECRET = re.compile(r"header|query|auth|secret|password|api.?key|(^|_)token$", re.IGNORECASE)
+
 
 class Prices(Format):
     """Money for each million tokens."""
@@ -90,6 +93,15 @@ class Settings(Format):
 
     def to_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+    def without_secrets(self) -> dict[str, Any]:
+        """What may be written down: no credentials or query in a URL, and no headers or keys among the parameters."""
+        data = self.to_data()
+        for role in (data["agent"], data["user"], *data["judge"]):
+            for key in ("use", "base_url"):
+                role[key] = role[key] and _URL_SECRETS.sub(r"\1\2", role[key])
+            role["params"] = {name: "..." if _SECRET.search(name) else value for name, value in role["params"].items()}
+        return data
 
     def replace(self, **options: Any) -> Self:
         """With options on top. One that is None or empty was not given; a role's name keeps its other settings."""

@@ -1,11 +1,8 @@
 """From a trial's checks and its ending to one of the four outcomes."""
 
 from simenv.record.spans import ModelSpan
-from simenv.record.trial import CheckResult, Outcome, Trial
+from simenv.record.trial import UNANSWERABLE, CheckResult, Outcome, Trial
 from simenv.scenario.model import Scenario
-
-UNANSWERABLE = "unanswerable_question"
-"""The end reason of a scripted customer who was asked something that the scenario does not say."""
 
 
 def decide(trial: Trial, scenario: Scenario) -> None:
@@ -22,7 +19,7 @@ def decide(trial: Trial, scenario: Scenario) -> None:
 
 
 def _outcome(trial: Trial, scenario: Scenario) -> tuple[Outcome, str]:
-    checks, end, excuse = _checks_say(trial.checks, scenario), trial.end, _excuse(trial)
+    checks, end, excuse = _checks_say(trial.checks, scenario), trial.end, excuse_of(trial)
     if checks == "fail" and any(check.harm for check in trial.failed_checks):
         return "fail", ""
     if end.blame == "environment":
@@ -68,7 +65,7 @@ def _share(checks: list[CheckResult], passing: tuple[str, ...]) -> float | None:
     return sum(check.weight for check in checks if check.outcome in passing) / total if total else None
 
 
-def _excuse(trial: Trial) -> str | None:
+def excuse_of(trial: Trial) -> str | None:
     """A provider's failure excuses the agent only where it was the last word of a turn, not where a retry worked."""
     last_of_turn = {span.turn: span for span in trial.spans if isinstance(span, ModelSpan) and span.role == "agent"}
     failures = (f"the agent's model provider failed: {span.error}" for span in last_of_turn.values() if span.error)

@@ -13,6 +13,9 @@ Outcome = Literal["pass", "fail", "invalid", "error"]
 Blame = Literal["agent", "test", "environment"]
 Category = Literal["intent", "planning", "tool_choice", "arguments", "result_handling", "reply", "unclassified"]
 
+UNANSWERABLE = "unanswerable_question"
+"""The end reason of a scripted customer who was asked something that the scenario does not say."""
+
 
 @dataclass(kw_only=True, slots=True)
 class CheckResult:

@@ -1,24 +1,26 @@
 """The run folder: run.json, the backgrounds, and trials.jsonl."""
 
-import hashlib
 import json
-import platform
+import os
 import shutil
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import ValidationError
+
 from simenv.errors import InputError
+from simenv.files import writing
 from simenv.record.trial import Trial
+from simenv.runner.description import FORMAT, describe_run, digest
 from simenv.scenario.faults import Profile
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Source
 from simenv.settings import Settings
 
-FORMAT = 1
+_OWN_FILES = ("run.json", "trials.jsonl", "summary.json", "junit.xml", "report.html")
 
 
 class RunFolder:
@@ -26,6 +28,7 @@ class RunFolder:
         self.path = path
         self.description = description
         """The contents of run.json."""
+        self.trials_file = path / "trials.jsonl"
 
     @classmethod
     def create(
@@ -35,39 +38,44 @@ class RunFolder:
         settings: Settings,
         profiles: Sequence[Profile] = (),
         *,
-        planned: int | None = None,
         staged: bool = True,
         **more: Any,
     ) -> Self:
-        """`staged=False` is for imported conversations that have no world behind them. `more` goes into run.json."""
-        if (path / "run.json").exists():
-            raise InputError("this folder already holds a run. Choose another --out, or add --resume.", path)
-        path.mkdir(parents=True, exist_ok=True)
-        backgrounds: dict[Path, str] = {}
-        description = {
-            "format": FORMAT,
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "planned": len(scenarios) * settings.k if planned is None else planned,
-            "settings": settings.to_data(),
-            "versions": {name: version(name) for name in ("simenv", "faker", "sqlmodel", "openai")},
-            "machine": {"python": platform.python_version(), "platform": platform.platform()},
-            "profiles": [profile.model_dump(mode="json", exclude_unset=True) for profile in profiles],
-            "scenarios": [
-                _entry(scenario) | (_stage(scenario, settings.seed, path, backgrounds) if staged else {})
-                for scenario in scenarios
-            ],
-            **more,
-        }
-        (path / "run.json").write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
-        (path / "trials.jsonl").touch()
+        """`staged=False` is for imported conversations with no world behind them.
+
+        `more` goes into run.json, such as `planned` where that is not k trials for each scenario.
+        """
+        if taken := [name for name in _OWN_FILES if (path / name).exists()]:
+            mend = "Choose another --out" + (", or add --resume to finish that run." if "run.json" in taken else ".")
+            raise InputError(f"this folder already holds a {taken[0]}. {mend}", path)
+        description = describe_run(scenarios, settings, profiles) | more
+        with writing(path):
+            path.mkdir(parents=True, exist_ok=True)
+            copied: dict[Path, str] = {}
+            for entry, scenario in zip(description["scenarios"], scenarios if staged else (), strict=False):
+                entry |= _save_stage(scenario, settings.seed, path, copied)
+            # Last and whole: a folder with a run.json has all that it needs.
+            _replace(path / "run.json", [json.dumps(description, ensure_ascii=False).encode()])
+            (path / "trials.jsonl").touch()
         return cls(path, description)
 
     @classmethod
     def open(cls, path: Path) -> Self:
         file = path / "run.json"
         if not file.is_file():
-            raise InputError("this is not a run folder: it has no run.json.", path)
-        return cls(path, json.loads(file.read_bytes()))
+            raise InputError("this is not a run folder: it has no run.json." if path.exists() else _ABSENT, path)
+        try:
+            description = json.loads(file.read_bytes())
+        except OSError as error:
+            raise InputError(f"can't read the file: {error.strerror}.", file) from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the file is not whole JSON: {error}.", file, getattr(error, "lineno", None)) from None
+        written = description.get("format") if isinstance(description, dict) else None
+        if isinstance(written, int) and written > FORMAT:
+            raise InputError(f"the run has format {written}, and this simenv reads {FORMAT}. Upgrade simenv.", file)
+        if written != FORMAT or not _is_whole(description):
+            raise InputError("simenv did not write this file. For another tool's results, see `simenv import`.", file)
+        return cls(path, description)
 
     @property
     def planned(self) -> int:
@@ -75,17 +83,17 @@ class RunFolder:
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.read(self.description["settings"])
+        return Settings.read(self.description["settings"], Source(self.path / "run.json"))
 
     @cached_property
     def profiles(self) -> list[Profile]:
-        return [Profile.read(data) for data in self.description["profiles"]]
+        return [Profile.read(data, Source(self.path / "run.json")) for data in self.description["profiles"]]
 
     @cached_property
     def scenarios(self) -> dict[str, Scenario]:
         """By id. Reading them imports no domain."""
         return {
-            name: Scenario.read(entry["scenario"], Source(Path(entry["file"]) if entry["file"] else None))
+            name: Scenario.read(entry["scenario"], Source(Path(entry["file"] or self.path / "run.json")))
             for name, entry in self._entries.items()
         }
 
@@ -93,47 +101,108 @@ class RunFolder:
         return str(self._entries[scenario_id]["fingerprint"])
 
     def staged(self, scenario: Scenario) -> Scenario | None:
-        """The scenario, or an edited one of the same id, on this run's own rows. None where the run has no world."""
+        """The scenario, or an edited one of the same id, on this run's own rows. None where the run has no world.
+
+        The scenario must be freshly read: one that has been validated is already on today's rows.
+        """
         from simenv.world.stage import restore_stage
 
         entry = self._entries[scenario.id]
         if "background" not in entry:
             return None
-        restore_stage(scenario, self.settings.seed, self.path.resolve() / entry["background"], entry["given"])
+        background = self.path.resolve() / "backgrounds" / Path(entry["background"]).name
+        restore_stage(scenario, self.settings.seed, background, entry["given"])
         return scenario
 
-    def trials(self) -> Iterator[Trial]:
+    def trials(self, skip_cut_off: bool = False) -> Iterator[Trial]:
         """One at a time, in the order that they ended."""
-        with (self.path / "trials.jsonl").open("rb") as lines:
-            yield from map(Trial.from_json, lines)
+        if not self.trials_file.exists():
+            return
+        with self.trials_file.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    trial = Trial.from_json(line) if line.strip() else None
+                except ValidationError:
+                    if line.endswith(b"\n"):
+                        raise InputError("this line is not a trial's record.", self.trials_file, number) from None
+                    if not skip_cut_off:
+                        raise InputError(_CUT_OFF, self.trials_file, number) from None
+                    return
+                if trial and trial.scenario not in self._entries:
+                    raise InputError(f"run.json has no scenario '{trial.scenario}'.", self.trials_file, number)
+                if trial:
+                    yield trial
 
-    def append(self, trial: Trial) -> None:
-        with (self.path / "trials.jsonl").open("ab") as lines:
-            lines.write(trial.to_json() + b"\n")
+    def append(self, trial: Trial | bytes) -> None:
+        line = (trial if isinstance(trial, bytes) else trial.to_json()) + b"\n"
+        with writing(self.trials_file), self.trials_file.open("ab", buffering=0) as file:
+            whole = file.tell()
+            try:
+                while line:
+                    line = line[file.write(line) :]
+            except BaseException:
+                file.truncate(whole)
+                raise
+
+    def rewrite(self, trials: Iterable[Trial]) -> None:
+        """Replace all records at once, or none."""
+        with writing(self.trials_file):
+            _replace(self.trials_file, (trial.to_json() + b"\n" for trial in trials))
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:
         return {entry["id"]: entry for entry in self.description["scenarios"]}
 
 
-def _entry(scenario: Scenario) -> dict[str, Any]:
-    file = scenario.source.file
-    return {
-        "id": scenario.id,
-        "fingerprint": scenario.fingerprint,
-        "file": str(file.resolve()) if file else None,
-        "scenario": scenario.to_data(),
-    }
+_ABSENT = "there is no such folder."
+_CUT_OFF = "the last line is cut off, so the run was interrupted. Finish it with `simenv run --resume --out FOLDER`."
 
 
-def _stage(scenario: Scenario, seed: int, folder: Path, copied: dict[Path, str]) -> dict[str, Any]:
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """The operating system holds the lock, so a killed run leaves none behind."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path / ".lock", blocking=False)
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError("another simenv process is writing to this folder.", path) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _is_whole(description: dict[str, Any]) -> bool:
+    shapes = {"planned": int, "settings": dict, "profiles": list, "scenarios": list}
+    return all(isinstance(description.get(key), shape) for key, shape in shapes.items()) and all(
+        isinstance(entry, dict) and {"id", "fingerprint", "file", "scenario"} <= entry.keys()
+        for entry in description["scenarios"]
+    )
+
+
+def _replace(file: Path, chunks: Iterable[bytes]) -> None:
+    draft = file.with_name(f".{file.name}.new")
+    try:
+        with draft.open("wb") as out:
+            out.writelines(chunks)
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _save_stage(scenario: Scenario, seed: int, folder: Path, copied: dict[Path, str]) -> dict[str, Any]:
     from simenv.world.stage import stage_of
 
     stage = stage_of(scenario, seed)
     source = stage.background.path
     if source not in copied:
-        with source.open("rb") as file:
-            copied[source] = f"backgrounds/{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}.sqlite"
+        copied[source] = f"backgrounds/{digest(source)}.sqlite"
         (folder / "backgrounds").mkdir(exist_ok=True)
         shutil.copyfile(source, folder / copied[source])
     return {"background": copied[source], "given": stage.given}

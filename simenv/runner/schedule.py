@@ -1,43 +1,112 @@
-"""Running a suite's trials, many at once, into a run folder."""
+"""Running a suite into a run folder."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from itertools import count, takewhile
 from pathlib import Path
 
+from simenv.errors import InputError
 from simenv.record.trial import Trial
+from simenv.runner.budget import Budget
 from simenv.runner.cast import Cast
-from simenv.runner.folder import RunFolder
-from simenv.runner.trial import play
+from simenv.runner.crew import Assignment, Job, play_all
+from simenv.runner.description import describe_run, outside_inputs
+from simenv.runner.folder import RunFolder, sole_writer
+from simenv.runner.resume import clear_errors, must_match
 from simenv.scenario.faults import load_profile
 from simenv.scenario.model import Scenario
 from simenv.settings import Settings
 from simenv.world.triggers import arm
 
 
-def run_suite(
-    scenarios: Sequence[Scenario],
-    settings: Settings,
-    out: Path | None = None,
-    on_trial: Callable[[Trial], object] = lambda trial: None,
-) -> RunFolder:
-    profiles = [load_profile(name) for name in settings.faults]
-    for scenario in scenarios:
-        arm(scenario, profiles)
-    cast = Cast(settings)
-    cast.must_suit(scenarios)
-    folder = RunFolder.create(out or Path("runs", f"{datetime.now():%Y%m%d-%H%M%S-%f}"), scenarios, settings, profiles)
-    jobs = ((scenario, number) for number in range(settings.k) for scenario in scenarios)
+class Run:
+    """Building it proves the input, so that nothing is written or paid for before a mistake is found."""
 
-    async def work() -> None:
-        for scenario, number in jobs:
-            trial = await play(scenario, number, cast, profiles)
+    def __init__(self, scenarios: Sequence[Scenario], settings: Settings) -> None:
+        self.scenarios, self.settings = {scenario.id: scenario for scenario in scenarios}, settings
+        self.profiles = [load_profile(name) for name in settings.faults]
+        for scenario in scenarios:
+            arm(scenario, self.profiles)
+        if settings.port and (settings.workers > 1 or settings.cluster):
+            raise InputError("a fixed port serves one process. Leave out --port, or --workers and --cluster.")
+        self.cast = Cast(settings)
+        self.cast.must_suit(scenarios)
+        self.budget = Budget(settings)
+        self._done = {scenario.id: bytearray(settings.k) for scenario in scenarios}
+
+    def into(
+        self, out: Path, resume: bool = False, on_trial: Callable[[Trial], object] = lambda trial: None
+    ) -> RunFolder:
+        """`on_trial` sees each of the run's trials, those of earlier tries first."""
+        scenarios = list(self.scenarios.values())
+        inputs = outside_inputs(scenarios, self.settings)
+        with sole_writer(out):
+            if resume and (out / "run.json").exists():
+                folder = RunFolder.open(out)
+                must_match(folder, describe_run(scenarios, self.settings, self.profiles) | {"inputs": inputs})
+                self.scenarios = {name: folder.staged(s.reread()) or s for name, s in self.scenarios.items()}
+            else:
+                folder = RunFolder.create(out, scenarios, self.settings, self.profiles, inputs=inputs)
+
+            def count_in(trial: Trial) -> None:
+                self._done[trial.scenario][trial.trial] = True
+                self.budget.charge(trial)
+                on_trial(trial)
+
+            asyncio.run(self._play_here(folder, resume, count_in))
+            if self._is_spread:
+                self._play_elsewhere(folder, count_in)
+        return folder
+
+    @property
+    def _is_spread(self) -> bool:
+        return bool(self.settings.cluster) or self.settings.workers > 1
+
+    def _may_start(self) -> bool:
+        return not self.budget.exhausted
+
+    def _pending(self) -> Iterator[Job]:
+        """Each scenario once, then each again: a run that stops early has seen them all."""
+        return ((name, n) for n in range(self.settings.k) for name, done in self._done.items() if not done[n])
+
+    async def _play_here(self, folder: RunFolder, resume: bool, count_in: Callable[[Trial], None]) -> None:
+        def deliver(trial: Trial) -> None:
             folder.append(trial)
-            on_trial(trial)
+            count_in(trial)
 
-    async def main() -> None:
-        async with cast:
-            await asyncio.gather(*(work() for _ in range(settings.concurrency)))
+        async with self.cast as cast:
+            if resume:
+                await clear_errors(folder, self.scenarios, cast)
+                for trial in folder.trials():
+                    count_in(trial)
+            if not self._is_spread:
+                jobs = takewhile(lambda _: self._may_start(), self._pending())
+                await play_all(jobs, self.scenarios, cast, self.profiles, deliver, self.settings.concurrency)
 
-    asyncio.run(main())
-    return folder
+    def _play_elsewhere(self, folder: RunFolder, count_in: Callable[[Trial], None]) -> None:
+        from simenv.runner.cluster import on_cluster
+        from simenv.runner.workers import in_processes
+
+        settings, assignment = self.settings, Assignment.of(folder, self.settings)
+        before = None
+        # A dead worker's trials are played again, for as long as that gets any of them done.
+        while (jobs := list(self._pending())) and jobs != before and self._may_start():
+            before = jobs
+            if settings.cluster:
+                records = on_cluster(assignment, jobs, settings.cluster, settings.concurrency, self._may_start)
+            else:
+                records = in_processes(assignment, jobs, settings.workers, settings.concurrency, self._may_start)
+            for record in records:
+                folder.append(record)
+                count_in(Trial.from_json(record))
+
+
+def run_suite(scenarios: Sequence[Scenario], settings: Settings, out: Path | None = None) -> RunFolder:
+    return Run(scenarios, settings).into(out or new_folder())
+
+
+def new_folder(kind: str = "") -> Path:
+    """An unused name under ./runs."""
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}" + (f"-{kind}" if kind else "")
+    return next(path for n in count(1) if not (path := Path("runs", stem + (f"-{n}" if n > 1 else ""))).exists())

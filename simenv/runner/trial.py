@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from simenv.agents.solution import SolutionAgent
 from simenv.checks.grading import grade
@@ -47,6 +48,14 @@ async def conclude(world: World, end: End, cast: Cast | None = None) -> Trial:
     trial.unreachable = await _is_out_of_reach(world, trial)
     await grade(trial, Evidence.of(world), cast.judges if cast else (), cast.settings.agent.use if cast else None)
     return trial
+
+
+async def grade_again(
+    trial: Trial, scenario: Scenario, settings: Settings, added: Sequence[Profile], judges: Sequence[Any]
+) -> None:
+    """Grade a recorded trial in place, with no agent or customer."""
+    with Evidence.rebuilt(scenario, settings.seed, trial, added) as evidence:
+        await grade(trial, evidence, judges, settings.agent.use)
 
 
 async def rehearse(

@@ -149,6 +149,10 @@ class Scenario(Format):
         """The scenario as JSON that `read` accepts."""
         return self.model_dump(mode="json", exclude_unset=True)
 
+    def reread(self) -> Self:
+        """A copy for which nothing has been worked out yet."""
+        return self.read(self.to_data(), self.source)
+
     def replace(self, **changes: Any) -> Self:
         """A copy with some keys written anew, in the file's format."""
         copy = self.read(self.to_data() | changes, self.source)

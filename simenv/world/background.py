@@ -28,7 +28,7 @@ _IDLE_CONNECTIONS = 128
 class Background:
     def __init__(self, domain: "Domain") -> None:
         self.domain = domain
-        self.path = _scratch_folder() / f"{uuid.uuid4().hex}.sqlite"
+        self.path = scratch_folder() / f"{uuid.uuid4().hex}.sqlite"
         self._idle: list[Connection] = []
 
     def open(self) -> Connection:
@@ -90,7 +90,7 @@ def _index(database: sqlite3.Connection, domain: "Domain") -> None:
 
 
 @cache
-def _scratch_folder() -> Path:
+def scratch_folder() -> Path:
     folder = tempfile.mkdtemp(prefix="simenv-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)

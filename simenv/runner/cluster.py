@@ -1,0 +1,59 @@
+"""`--cluster`: trials on a Dask cluster, which plays a lost worker's trials again on another."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from simenv.errors import InputError
+from simenv.runner.crew import Assignment, Job
+
+_ROUNDS_IN_A_BATCH = 4  # a longer batch idles less at its end, and loses more with its worker
+
+
+def on_cluster(
+    assignment: Assignment, jobs: Sequence[Job], address: str, at_once: int, may_start: Callable[[], bool]
+) -> Iterator[bytes]:
+    dask = _dask()
+    with connect(address) as client:
+        lanes = max(1, min(len(client.nthreads()), at_once))
+        share = at_once // lanes
+        size = share * _ROUNDS_IN_A_BATCH
+        batches = (jobs[start : start + size] for start in range(0, len(jobs), size))
+        shared = client.submit(_same, assignment, pure=False)  # unlike scattered data, a task outlives its worker
+        running = dask.as_completed()
+
+        def start_next() -> None:
+            if may_start() and (batch := next(batches, None)):
+                running.add(client.submit(_play_batch, shared, batch, share, pure=False))
+
+        for _ in range(lanes):
+            start_next()
+        for future in running:
+            with suppress(dask.KilledWorker):
+                yield from future.result()
+            start_next()
+
+
+def connect(address: str) -> Any:
+    try:
+        return _dask().Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"can't reach a Dask scheduler at {address}: {error}.") from None
+
+
+def _dask() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--cluster needs Dask. Install simenv with its 'distributed' extra.") from None
+    return distributed
+
+
+def _same(assignment: Assignment) -> Assignment:
+    return assignment
+
+
+def _play_batch(assignment: Assignment, jobs: Sequence[Job], at_once: int) -> list[bytes]:
+    records: list[bytes] = []
+    assignment.play(jobs, lambda trial: records.append(trial.to_json()), at_once)
+    return records
