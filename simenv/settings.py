@@ -78,6 +78,12 @@ class Settings(Format):
     """Leave an in-process agent's clock alone."""
     port: Annotated[int, Field(ge=0, le=65535)] = 0
     """Where the worlds' server listens, for an agent with one fixed backend URL."""
+    host: str = "127.0.0.1"
+    """The address on which the worlds' server listens. Any but a loopback one needs `token_env`."""
+    public_url: str | None = None
+    """How an agent elsewhere reaches the worlds' server, such as http://host.docker.internal:8400."""
+    token_env: str | None = None
+    """The environment variable that holds the bearer token which the worlds' server asks for."""
     hang: Duration = timedelta()
     """How long the server stays silent on a timeout fault."""
 

@@ -22,6 +22,7 @@ Split = Annotated[str | None, Option(help="dev, test or all. A folder's test sce
 Seed = Annotated[int | None, Option(help="Fixes the data, ids and fault draws. Default: 0.")]
 Concurrency = Annotated[int | None, Option(help="Trials at once. Default: 8.")]
 Out = Annotated[Path | None, Option(help="The folder to write. Default: a new one under ./runs.")]
+Port = Annotated[int | None, Option(help="Serve the worlds on this port, for an agent with one fixed backend URL.")]
 AllowHosts = Annotated[
     list[str] | None, Option("--allow-host", help="Let an in-process agent reach this HOST or HOST:PORT. Repeatable.")
 ]

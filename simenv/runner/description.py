@@ -21,7 +21,7 @@ FORMAT = 1
 
 # These change how fast a run goes and how it is judged as a whole, but no trial.
 _FREE_SETTINGS = {"concurrency", "workers", "cluster", "requests_per_minute", "max_tokens", "max_cost", "port"}
-_FREE_SETTINGS |= {"gate", "score_weights"}
+_FREE_SETTINGS |= {"host", "public_url", "token_env", "gate", "score_weights"}
 
 
 def describe_run(scenarios: Sequence[Scenario], settings: Settings, profiles: Sequence[Profile]) -> dict[str, Any]:
