@@ -8,3 +8,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def printable(text: str) -> str:
     """With control characters spelt out, so that none can drive a terminal or break an XML file."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """Printable, and with no line break by which it could pass for a line of simenv's own."""
+    return printable(" ".join(text.split()))

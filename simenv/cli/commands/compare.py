@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from simenv.errors import InputError
+
+
+def compare(
+    runs: Annotated[
+        list[Path],
+        Argument(help="Run folders, oldest first. The last is judged against the one before it.", show_default=False),
+    ],
+    min_pass: Annotated[float | None, Option(help="Block below this pass rate, from 0 to 1.")] = None,
+    max_drop: Annotated[float | None, Option(help="The drop in pass rate that blocks. Default: 0.05.")] = None,
+    max_cost_rise: Annotated[float | None, Option(help="The rise in cost that blocks: 0.2 is 20%.")] = None,
+    markdown: Annotated[Path | None, Option(help="Also write this file, for a pull request.")] = None,
+) -> None:
+    """Say whether a run is worse than its baseline, where, and why."""
+    from simenv.analysis import compare as comparing
+    from simenv.analysis.gate import judge_run
+    from simenv.analysis.summary import summarize
+    from simenv.analysis.trend import trend_of
+    from simenv.report.markdown import comparison_markdown
+    from simenv.report.terminal import print_comparison
+    from simenv.runner.folder import RunFolder
+    from simenv.settings import load_settings
+
+    if len(runs) < 2:
+        raise InputError("compare needs two run folders: simenv compare BASELINE CANDIDATE")
+    gate = load_settings(min_pass=min_pass, max_drop=max_drop, max_cost_rise=max_cost_rise).gate
+    summaries = [summarize(folder) for folder in [RunFolder.open(path) for path in runs]]
+    comparison = comparing.compare(*summaries[-2:])
+    decision = judge_run(summaries[-1], gate, comparison)
+    trend = trend_of(summaries) if len(runs) > 2 else None
+    print_comparison(comparison, decision, trend)
+    if markdown:
+        try:
+            markdown.parent.mkdir(parents=True, exist_ok=True)
+            markdown.write_text(comparison_markdown(comparison, decision, trend), encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"can't write the file: {error.strerror}.", markdown) from None
+    raise Exit(decision.exit_code)

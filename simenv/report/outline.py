@@ -1,0 +1,110 @@
+"""What a comparison says, apart from how it is drawn: the terminal and Markdown both show these sections."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from simenv.analysis.compare import Comparison, Movement, Paired
+from simenv.analysis.effort import EffortChange
+from simenv.analysis.significance import RateChange
+from simenv.analysis.story import Step
+from simenv.analysis.tally import Tally
+from simenv.analysis.trend import Trend
+from simenv.analysis.words import between, counted, figure, percent, points
+from simenv.errors import shorten
+from simenv.report.stories import findings_of
+
+_SHOWN = 12
+_MOVEMENTS: dict[Movement, str] = {
+    "newly_failing": "Newly failing",
+    "worse": "Failing more often",
+    "fixed": "Fixed",
+    "better": "Failing less often",
+}
+_MEASURES = {
+    "money": "money",
+    "tokens": "tokens",
+    "tool_calls": "tool calls",
+    "turns": "turns",
+    "latency_ms": "latency, ms",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """All of it is plain text, and some came from users and models."""
+
+    title: str
+    table: list[list[str]] = field(default_factory=list)
+    """The first row is the header."""
+    items: list[list[str]] = field(default_factory=list)
+    """Each is a line, followed by its details."""
+
+
+def counts_line(tally: Tally) -> str:
+    line = f"{tally.passed} passed, {tally.failed} failed, {tally.invalid} invalid, {tally.errors} errors"
+    return line + (f", {tally.missing} not run" if tally.missing else "") + f" of {tally.planned} planned"
+
+
+def comparison_sections(comparison: Comparison) -> Iterator[Section]:
+    runs = {"baseline": comparison.baseline, "candidate": comparison.candidate}
+    yield Section("Runs", items=[[f"{name} {run.path}: {counts_line(run.tally)}"] for name, run in runs.items()])
+    if comparison.caveats:
+        yield Section("Read with care", items=[[caveat] for caveat in comparison.caveats])
+    if not comparison.pass_rate:
+        return
+    rates = [("all", comparison.pass_rate)]
+    rates += comparison.by_difficulty.items() if set(comparison.by_difficulty) != {"unrated"} else ()
+    header = ["difficulty", "baseline", "candidate", "points", "95% interval"]
+    title = f"Pass rate on {counted(len(comparison.pairs), 'paired scenario')}"
+    yield Section(title, [header, *(_rate_row(*rate) for rate in rates)])
+    calls = sorted(comparison.calls.items(), key=lambda item: -abs(item[1]))[:5]
+    by_tool = ", ".join(f"{tool} {'+' if change > 0 else ''}{figure(change)}" for tool, change in calls)
+    yield Section(
+        "The agent's cost for a trial",
+        [["measure", "baseline", "candidate", "change"], *(_effort_row(*item) for item in comparison.effort.items())],
+        [[f"calls by tool: {by_tool}"]] if calls else [],
+    )
+    for movement, title in _MOVEMENTS.items():
+        if pairs := comparison.moved(movement):
+            more = [[f"and {len(pairs) - _SHOWN} more"]] if len(pairs) > _SHOWN else []
+            yield Section(f"{title} ({len(pairs)})", items=[*map(_movement, pairs[:_SHOWN]), *more])
+
+
+def trend_section(trend: Trend) -> Section:
+    rows = [[str(path), f"{tally.passed}/{tally.planned}", between(*tally.bounds)] for path, tally in trend.runs]
+    steadiness = {
+        True: "the last three runs stayed within 5 points",
+        False: "the last three runs did not stay within 5 points",
+        None: "it is not known whether the last three runs stayed within 5 points",
+    }[trend.is_steady]
+    title = f"Trend on the {counted(trend.scenarios, 'scenario')} that all runs share"
+    return Section(title, [["run", "passed", "pass rate"], *rows], [[line] for line in (steadiness, *trend.caveats)])
+
+
+def _rate_row(name: str, change: RateChange) -> list[str]:
+    interval = " to ".join(map(points, change.interval))
+    return [name, percent(change.before), percent(change.after), points(change.change), interval]
+
+
+def _effort_row(measure: str, change: EffortChange | None) -> list[str]:
+    if change is None:
+        return [_MEASURES[measure], "unknown", "unknown", ""]
+    rise = "up from 0" if change.rise is None else f"{points(change.rise)}%"
+    rise += "" if change.significant or change.before == change.after else " (could be chance)"
+    return [_MEASURES[measure], figure(change.before), figure(change.after), rise]
+
+
+def _movement(pair: Paired) -> list[str]:
+    old, new = pair.before.tally, pair.after.tally
+    lines = [f"{pair.id}  {old.passed}/{old.planned} -> {new.passed}/{new.planned}"]
+    if parting := pair.parting:
+        lines.append(f"they part at call {parting.call}: was {_call(parting.before)}, now {_call(parting.after)}")
+    else:
+        lines.append("the calls are the same in both")
+    if stories := pair.stories:
+        lines += [f"{label}: {shorten(text, 300)}" for label, text in findings_of(stories[1])]
+    return lines
+
+
+def _call(step: Step | None) -> str:
+    return f"{step} {step.arguments}" if step else "no further call"
