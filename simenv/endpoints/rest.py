@@ -18,6 +18,7 @@ from simenv.world.service import refusal
 from simenv.world.tool import Tool
 from simenv.world.world import World, WorldClosed
 
+CLOSED = ToolError("world_closed", "The trial is over, and its world takes no more calls.", 410)
 _BY_NAME = re.compile(r"/tools/([^/]+)/?")
 _DOCUMENTS = ("/tools", "/openapi.json")
 _FORM_FIELD = re.compile(rb"[\w%]+=")
@@ -56,7 +57,7 @@ def answer(
             return Reply.of(world.call(name, arguments, idempotency_key=headers.get("idempotency-key")))
         return Reply.of(_without_tool(world.domain, method, path, base_url))
     except WorldClosed:
-        return Reply.of(ToolError("world_closed", "The trial is over, and its world takes no more calls.", 410))
+        return Reply.of(CLOSED)
     except ToolError as error:
         return Reply.of(error)
 
