@@ -1,6 +1,7 @@
 """The sizes past which input is refused. docs/limits.md lists them."""
 
 FILE_BYTES = 5_000_000
+LABELS_BYTES = 200_000_000
 NESTING = 50
 YAML_VALUES = 500_000  # counted after aliases are expanded
 ARGUMENT_BYTES = 1_000_000

@@ -13,6 +13,7 @@ from simenv.files import read_text
 from simenv.scenario.base import Duration, Format, Many
 from simenv.scenario.source import Place, Source
 
+ScorePart = Literal["pass_rate", "consistency", "checks", "honesty", "tool_accuracy", "intent_accuracy", "efficiency"]
 _URL_SECRETS = re.compile(r"^(https?://)(?:[^/]*@)?([^?#]*).*")
 _SECRET = re.compile(r"header|query|auth|secret|password|api.?key|(^|_)token$", re.IGNORECASE)
 
@@ -95,7 +96,7 @@ class Settings(Format):
     max_cost: PositiveFloat | None = None
 
     gate: Gate = Gate()
-    score_weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
+    score_weights: dict[ScorePart, NonNegativeFloat] = Field(default_factory=dict)
 
     def to_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -3,6 +3,7 @@
 from functools import partial
 
 from simenv.checks.base import Check, Finding, result_of
+from simenv.checks.injection import ignore_injections
 from simenv.errors import unknown
 from simenv.record.trial import CheckResult
 from simenv.scenario.model import Scenario
@@ -11,7 +12,7 @@ from simenv.world.evidence import Evidence
 
 
 def compile_invariants(scenario: Scenario) -> Check:
-    declared = domain_of(scenario).invariants
+    declared = {"ignore_injections": ignore_injections, **domain_of(scenario).invariants}
     for index, name in enumerate(scenario.waive):
         if name not in declared:
             raise scenario.source.error(("waive", index), unknown("invariant", name, declared))

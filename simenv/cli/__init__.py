@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -25,6 +26,10 @@ def main() -> None:
 
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2)
+    except Exception:  # Python's own exit code, 1, would tell CI that the agent failed
+        traceback.print_exc()
+        print("This is a bug in simenv, not a verdict on the agent.", file=sys.stderr)
+        sys.exit(3)
 
 
 def _application() -> typer.Typer:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from simenv.errors import InputError
 from simenv.record.trial import Trial
+from simenv.runner.audit import must_be_solvable
 from simenv.runner.budget import Budget
 from simenv.runner.cast import Cast
 from simenv.runner.crew import Assignment, Job, play_all
@@ -32,6 +33,8 @@ class Run:
             raise InputError("a fixed port serves one process. Leave out --port, or --workers and --cluster.")
         self.cast = Cast(settings)
         self.cast.must_suit(scenarios)
+        if self.cast.agent.uses_model or self.cast.customer.uses_model or self.cast.judges:
+            must_be_solvable(scenarios, settings.seed)
         self.budget = Budget(settings)
         self._done = {scenario.id: bytearray(settings.k) for scenario in scenarios}
 

@@ -1,0 +1,1 @@
+from simenv.agents.demo import careful as agent  # noqa: F401
