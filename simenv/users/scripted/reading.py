@@ -59,7 +59,8 @@ _CONDITION = words(r"^(?:if|should you|once|when|in case|otherwise|feel free)\b|
 _REQUEST = words(
     r"\b(?:please|kindly)(?: \w+)? (?:provide|give|send|share"
     r"|tell|confirm|verify|enter|specify|describe|supply|reply)\b",
-    r"\b(?:please|kindly) (?:double-check|check (?:your|the|them|and)|choose|select|pick|clarify|state|re-?enter)\b",
+    r"\bplease check (?:them|and|(?:your|the) (?:zip|post|order (?:number|id)|e-?mail (?:address|and zip)))",
+    r"\b(?:please|kindly) (?:double-check|choose|select|pick|clarify|state|re-?enter)\b",
     r"\b(?:i|we)(?:'ll| will|'d| would)?(?: \w+)? (?:need|require)\b(?! to (?!verify|confirm|know|ask|authenticate))",
     r"\b(?:could|can|would) you\b|\blet me know (?:wh|how|the|your)|^(?:provide|give|send|tell|enter|share|confirm)\b",
     r", please[.!]?$|请您?(?:先|再|重新)?(?:提供|告诉|告知|输入|确认|核对|说明|描述|选择|问)|麻烦您?(?:提供|告)",

@@ -119,7 +119,7 @@ def options_of(question: Sentence, message: list[Sentence]) -> list[str]:
     """What a question leaves the customer to choose from. "Shall I go on, or ...?" is no choice."""
     parts = _OR.split(question.text.rstrip("?？."))
     if len(parts) > 1:
-        return [] if _GO_ON.search(parts[0]) and not _actions(parts[0]) else parts
+        return [] if _GO_ON.search(parts[0]) and not _actions(" ".join(parts[1:])) else parts
     if not re.search(r"\b(?:which|option|prefer|choose|how)\b|哪|选择", question.text, re.ASCII):
         return []
     return list(question.items or next((sentence.items for sentence in reversed(message) if sentence.items), ()))
