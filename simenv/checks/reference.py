@@ -30,7 +30,7 @@ def reference_of(scenario: Scenario, seed: int) -> Reference:
                 with scenario.at("solution", index):
                     if step.tool:
                         result = world.call(step.tool, arguments_of(step, world.domain, scenario.now, world.spans))
-                        if not result.ok and world.domain.tools[step.tool].writes:
+                        if not result.ok and world.domain.tools[step.tool].writes and not step.refused:
                             bug = Evidence.of(world).calls[-1].bug
                             raise ValueError(f"the solution's {step.tool} fails: {bug or result.error}")
                     elif ends_turn(scenario.solution or [], index):

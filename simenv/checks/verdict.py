@@ -43,7 +43,8 @@ def _outcome(trial: Trial, scenario: Scenario) -> tuple[Outcome, str]:
 def unfired_faults(trial: Trial, scenario: Scenario) -> list[int]:
     """The indexes of the scenario's own deterministic faults that hit no call."""
     fired = {fault.index for call in trial.calls for fault in call.faults}
-    return [index for index, fault in enumerate(scenario.faults) if fault.probability == 1 and index not in fired]
+    certain = (index for index, fault in enumerate(scenario.faults) if fault.probability == 1 and not fault.optional)
+    return [index for index in certain if index not in fired]
 
 
 def _checks_say(checks: list[CheckResult], scenario: Scenario) -> Outcome:

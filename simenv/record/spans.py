@@ -43,6 +43,10 @@ class ModelSpan(BaseSpan):
     """Why the provider gave no answer. It is set while the call is in flight, too."""
     rejected: str | None = None
     """The rule for which a simulated customer's message was thrown away."""
+    request: str | None = None
+    """A digest of the request, by which a later trial can reuse this answer."""
+    reused: bool = False
+    """The answer came from a record, and was not paid for again."""
     output: Any = None
     """The provider's own message or output items, from which a conversation can be taken up again."""
 

@@ -70,6 +70,9 @@ class Fault(Format):
     between: tuple[str, str] | None = None
     """Fire from the first simulated time until the second."""
 
+    optional: bool = False
+    """Only some right paths meet this fault, so a trial counts even if it never fires."""
+
     when: Literal["before_commit", "after_commit", "late_commit"] = "before_commit"
     delay: Duration = timedelta(seconds=10)
     """How late a late commit lands, or how long a slow call takes."""

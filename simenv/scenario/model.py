@@ -63,6 +63,8 @@ class Step(Format):
     text: str = ""
     tool: str | None = None
     arguments: Values = Field(default_factory=dict)
+    refused: Literal["expected", "tolerated"] | None = None
+    """The service refuses this call. `simenv check` still reports a refusal that is only tolerated."""
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:
@@ -72,6 +74,8 @@ class Step(Format):
             return raw
         if raw.keys() == {"role", "content"}:
             raw = {raw["role"]: raw["content"]}
+        if len(raw) == 2 and "refused" in raw:
+            return cls._expand({key: raw[key] for key in raw if key != "refused"}) | {"refused": raw["refused"]}
         if len(raw) != 1:
             raise ValueError("a step is one 'TOOL: {arguments}' or 'say: text'. Indent arguments under their tool")
         [(key, value)] = raw.items()
@@ -82,7 +86,7 @@ class Step(Format):
     @model_serializer
     def _as_written(self) -> Values:
         if self.tool:
-            return {self.tool: self.arguments}
+            return {self.tool: self.arguments} | ({"refused": self.refused} if self.refused else {})
         return {"user" if self.speaker == "user" else "say": self.text}
 
 
