@@ -1,0 +1,36 @@
+"""What `simenv check` prints."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from simenv.checks.base import counted
+from simenv.report.text import printable
+from simenv.runner.audit import Audit
+
+_IDS_SHOWN = 20
+
+
+def problem_lines(audit: Audit) -> Iterator[str]:
+    if audit.problems:
+        yield printable(f"FAIL {audit.scenario.id}")
+    for problem in audit.problems:
+        yield printable(f"  {audit.scenario.source.error(problem.place, f'{problem.kind}: {problem.message}')}")
+        yield printable(f"    mend: {problem.mend}")
+
+
+def summary_lines(audits: Sequence[Audit]) -> Iterator[str]:
+    by_kind: dict[str, list[str]] = defaultdict(list)
+    for audit in audits:
+        for kind in dict.fromkeys(problem.kind for problem in audit.problems):
+            by_kind[kind].append(audit.scenario.id)
+    if by_kind:
+        yield ""
+    for kind, ids in by_kind.items():
+        shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if ids[_IDS_SHOWN:] else "")
+        yield printable(f"{kind} ({len(ids)}): {shown}")
+    flawed = sum(bool(audit.problems) for audit in audits)
+    killed, survived, equivalent = (sum(getattr(a, n) for a in audits) for n in ("killed", "survived", "equivalent"))
+    yield (
+        f"{counted(len(audits), 'scenario')}: {len(audits) - flawed} sound, {flawed} with problems. "
+        f"Mutants: {killed} killed, {survived} survived, {equivalent} equivalent."
+    )
