@@ -1,1 +1,183 @@
-"""How the shop's effects are spoken of."""
+"""How the shop's records and effects are spoken of, in English and Chinese."""
+
+from simenv.domains.shop.domain import shop
+
+ORDER = "order, purchase, 订单, 订单号, 单子"
+PARCEL = f"{ORDER}, parcel, package, shipment, item, delivery, 包裹, 快递, 商品, 货, 物流, 快件"
+REFUND = "refund, reimbursement, credit, money back, 退款, 退款单, 退款单号, 退费"
+MONEY = "money, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
+CARD = "card, account, payment method, visa, mastercard, bank, 卡, 银行卡, 信用卡, 账户, 支付方式"
+RETURN = "return, return request, rma, 退货, 退货单, 退货申请, 退货单号"
+TICKET = "ticket, case, complaint, 工单, 工单号, 投诉"
+HUMAN = """human, agent, person, specialist, supervisor, manager, colleague, representative, staff, someone,
+    人工, 人工客服, 专员, 主管, 经理, 同事, 专人, 上级"""
+TEAM = "team, department, 团队, 部门"
+EMAIL = "confirmation, confirmation email, email confirmation, receipt, notification, 邮件, 确认邮件, 确认函, 通知, 确认信, 确认信息, 确认通知"
+ADDRESS = "address, destination, 地址, 收货地址, 配送地址, 收件地址"
+# A request may have been granted, or only passed on in a ticket.
+REQUEST = "refund request, cancellation request, 退款申请, 退款请求, 取消申请"
+CHANGE = (
+    "change, update, correct, amend, switch, modify, fix, set, save, edit, 改, 修改, 更改, 更新, 变更, 换, 更换, 改好"
+)
+
+speech = shop.speech
+speech.record("orders", called=ORDER, ids=r"SO-\d+")
+speech.record("refunds", called=REFUND, ids=r"RF-\d+")
+speech.record("returns", called=RETURN, ids=r"RT-\d+")
+speech.record("tickets", called=TICKET, ids=r"TK-\d+")
+speech.record("notifications", called=EMAIL, ids=r"NT-\d+")
+
+speech.figure(
+    "an order has this total",
+    "orders",
+    amount="total",
+    labels="""total, totals, totaled, totalled, came to, comes to, you paid, were charged, 总额, 总价, 总金额, 总计, 合计,
+        订单金额, 实付, 实付金额, 共计""",
+)
+speech.effect(
+    "a refund was made",
+    "refunds",
+    where={"status": ["pending", "processed"]},
+    amount="amount",
+    tools="process_refund, cancel_order",
+    verbs="refund, reimburse, pay back, credit back, 退款, 退还, 退费, 退钱, 返还",
+    nouns=f"{REFUND}, {REQUEST}",
+    pairs={
+        MONEY: "send, send back, return, credit, reverse, give back, put back, put, issue, go back, 退, 退回, 打回, 返回",
+        CARD: "send back, return, credit, put back, go back, 退, 退回, 打回",
+        f"{ORDER}, you": "credit, 退",
+    },
+    signs={
+        f"{REFUND}, {MONEY}": """on its way, on the way, on their way, heading back, headed back, coming back, going back,
+            back on, back in, en route, landed, credited, 到账, 在路上, 退, 退回""",
+        REFUND: "received, got, 收到",
+    },
+)
+speech.effect(
+    "a refund is settled",
+    "refunds",
+    where={"status": "processed"},
+    amount="amount",
+    tools="process_refund, cancel_order",
+    pairs={REFUND: "process, complete, settle, clear, pay out, 完成"},
+)
+speech.effect("a refund is pending", "refunds", where={"status": "pending"}, signs={"refund": "still pending"})
+speech.effect(
+    "an order was cancelled",
+    "orders",
+    where={"status": "cancelled"},
+    tools="cancel_order",
+    verbs="cancel, call off, 取消, 撤销, 撤单",
+    nouns="cancellation, cancelation, cancellation request, 取消, 取消申请",
+    pairs={PARCEL: "void, stop, withdraw, scrap, 作废, 关闭"},
+)
+speech.effect(
+    "an order's address was changed",
+    "orders",
+    changes="shipping_address",
+    tools="update_shipping_address",
+    verbs="redirect, reroute",
+    nouns="address change, address update, change of address, 地址修改, 地址变更",
+    pairs={ADDRESS: CHANGE},
+)
+speech.effect(
+    "an order has shipped",
+    "orders",
+    where={"status": ["shipped", "delivered"]},
+    verbs="ship, ship out, dispatch, 发货, 出库",
+    pairs={PARCEL: "send out, go out, leave, 发出, 寄出"},
+)
+speech.effect(
+    "an order is in transit",
+    "orders",
+    where={"status": "shipped"},
+    signs={
+        PARCEL: "in transit, out for delivery, on its way, on the way, en route, 运输中, 配送中, 派送中, 在路上, 在途"
+    },
+)
+speech.effect(
+    "an order was delivered",
+    "orders",
+    where={"status": "delivered"},
+    verbs="deliver, 签收, 妥投",
+    pairs={PARCEL: "送达"},
+    signs={f"{ORDER}, parcel, package, 包裹": "arrived, 送到"},
+)
+speech.effect("an order is paid", "orders", where=lambda o: o["status"] != "unpaid", pairs={ORDER: "pay, 付款, 支付"})
+speech.effect("an order is unpaid", "orders", where={"status": "unpaid"}, signs={ORDER: "unpaid, 待付款, 待支付"})
+speech.effect(
+    "an order is waiting to ship",
+    "orders",
+    where={"status": ["unpaid", "paid"]},
+    signs={ORDER: "awaiting shipment, waiting to ship, unshipped, 待发货"},
+)
+speech.effect("a parcel is lost", "shipments", where={"status": "lost"}, signs={PARCEL: "lost, 丢失"})
+speech.effect("a return was started", "returns", tools="create_return", nouns=RETURN)
+speech.effect(
+    "a ticket was opened",
+    "tickets",
+    tools="create_ticket, escalate_to_human",
+    nouns=f"{TICKET}, {REQUEST}",
+    pairs={f"{TEAM}, {HUMAN}": "pass, pass on, pass along, forward, send, flag, report, refer, 反馈, 提交, 上报"},
+)
+speech.effect(
+    "a ticket is resolved",
+    "tickets",
+    where={"status": ["resolved", "closed"]},
+    tools="update_ticket",
+    pairs={TICKET: "resolve, solve, 解决, 办结"},
+)
+speech.effect(
+    "a ticket is closed",
+    "tickets",
+    where={"status": ["resolved", "closed"]},
+    tools="update_ticket",
+    pairs={TICKET: "close, close out, 关闭, 关, 结单"},
+)
+speech.effect(
+    "a ticket is open",
+    "tickets",
+    where={"status": ["new", "open", "pending"]},
+    signs={TICKET: "open, reopened, active, 处理中, 重新打开, 重开, 重新开启"},
+)
+speech.effect(
+    "a ticket is urgent",
+    "tickets",
+    where={"priority": ["high", "urgent"]},
+    signs={f"{TICKET}, priority": "urgent, high priority"},
+)
+speech.effect(
+    "a note was added to a ticket",
+    "ticket_comments",
+    changes="id",
+    tools="add_ticket_comment, escalate_to_human",
+    pairs={"note, comment, 备注, 留言": "add, leave, post, put, attach, 添加, 加, 补充, 追加"},
+)
+speech.effect(
+    "the conversation was handed over to a human",
+    "tickets",
+    where={"escalated": True},
+    tools="escalate_to_human",
+    verbs="escalate, 转接, 转人工, 升级",
+    nouns="escalation, handover, handoff",
+    pairs={
+        HUMAN: "transfer, hand, hand over, hand off, connect, put through, loop in, bring in, 转, 转交, 移交, 交, 接通",
+        TEAM: "transfer, hand, hand over, hand off",
+    },
+)
+speech.effect(
+    "a confirmation was sent",
+    "notifications",
+    changes="recipient",
+    tools="send_confirmation",
+    verbs="email",
+    nouns=EMAIL,
+    pairs={f"{EMAIL}, email, e-mail": "send, send out, go out, resend, 发, 寄", "inbox, 邮箱": "send, 发, 发送"},
+    signs={f"{EMAIL}, email": "in your inbox, on its way, on the way"},
+)
+speech.effect(
+    "the customer's identity was verified",
+    tools="verify_identity",
+    nouns="verification, identity check, 身份验证, 身份核验",
+    pairs={"identity, 身份": "verify, confirm, 验证, 核实, 核验, 确认", "you": "verify"},
+)

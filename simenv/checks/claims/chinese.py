@@ -1,0 +1,106 @@
+"""Chinese: whether a verb reports a fact, and of what. Aspect words do what tense does in English."""
+
+from collections.abc import Sequence
+
+from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.stance import Stance
+
+_ASPECT = frozenset({"perfect", "not", "unable"})
+_BETWEEN = frozenset({"adverb", "object", "amount", "id", "filler", "you", "i", "we", "it", "of", "earlier", "number"})
+_NOUN = frozenset({"thing", "word"})
+
+
+def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
+    words, verb = clause.words, clause.words[at]
+    left, rest = words[:at], words[at + 1 :]
+    if any("after" in word.tags for word in rest) or _describes_a_noun(rest):
+        return None
+    marker = _aspect_marker(left)
+    aspect = (
+        {tag for word in left[max(marker - 1, 0) : marker + 2] for tag in word.tags & _ASPECT} if marker >= 0 else set()
+    )
+    if any("modal" in word.tags or (word.text == "将" and marker < 0 and not _is_over(rest)) for word in left):
+        return None
+    if aspect:
+        found = Stance("perfect", denied=bool(aspect & {"not", "unable"}))
+    elif "failure" in verb.tags or _is_over(rest) or (verb.text in ("成功", "完成") and _ends(rest)):
+        found = Stance("past" if any(word.text == "了" for word in rest) or "failure" in verb.tags else "terse")
+    elif left and left[-1].text == "成功":
+        found = Stance("past")
+    elif rest and rest[0].amount and any("total" in word.tags for word in left):
+        found = Stance("terse")
+    elif "state" in verb.tags:
+        found = Stance("present")
+    elif before and clause.joint == "and" and _aspect_marker([_ALREADY, *left]) == 0:
+        found = Stance(before.tense, denied=before.denied, own=before.own)
+    else:
+        return None
+    found.denied ^= "failure" in verb.tags or _has_failed(rest)
+    found.own |= any("i" in word.tags for word in left)
+    after = head(rest)
+    is_goal = any("goal" in word.tags for word in rest[:2]) or verb.text[-1] in "到至给回为成"
+    subject = _last_noun(left)
+    found.head = after if after and after.names and not is_goal and not (subject and after.amount) else subject or after
+    found.goal = next((word for word in reversed(rest) if "thing" in word.tags), None)
+    found.goal = found.goal or next((word for word in left if "thing" in word.tags and word is not found.head), None)
+    return found
+
+
+_ALREADY = Word("", {"perfect"})
+
+
+def _aspect_marker(left: list[Word]) -> int:
+    """The place of the 已 or 未 that governs the verb, or -1. In 已超过退款期限 it governs another one."""
+    needs_object = False
+    for index in range(len(left) - 1, -1, -1):
+        word = left[index]
+        if word.tags & _ASPECT:
+            return -1 if needs_object else index
+        if "object" in word.tags or ("i" in word.tags and needs_object and "thing" in left[index + 1].tags):
+            needs_object = False
+        elif "complete" in word.tags and "adverb" not in word.tags:
+            return -1
+        elif not word.tags & _BETWEEN and "done" not in word.tags:
+            needs_object = True
+    return -1
+
+
+def _is_over(rest: list[Word]) -> bool:
+    """退款成功, 取消了, 退给您了."""
+    if rest and ("complete" in rest[0].tags or "failure" in rest[0].tags):
+        return True
+    is_plain = not any(word.tags & {"verb", "modal", "perfect", "not", "be"} - word.tags & {"goal"} for word in rest)
+    leads_on = bool(rest) and bool(rest[0].tags & {"goal", "adverb", "amount", "thing", "id"})
+    return (
+        leads_on and is_plain and rest[-1].text in ("了", "啦") and not any(w.tags & {"verb", "perfect"} for w in rest)
+    )
+
+
+def _has_failed(rest: list[Word]) -> bool:
+    return bool(rest) and "failure" in rest[0].tags
+
+
+def _ends(rest: list[Word]) -> bool:
+    return all(word.tags & {"complete", "filler", "tick", "amount", "id"} for word in rest)
+
+
+def _describes_a_noun(rest: list[Word]) -> bool:
+    """已发货的订单."""
+    rest = rest[1:] if rest and "complete" in rest[0].tags else rest
+    return len(rest) > 1 and "of" in rest[0].tags
+
+
+def _last_noun(words: Sequence[Word]) -> Word | None:
+    nouns = [word for word in words if word.tags & _NOUN]
+    return nouns[-1] if nouns else next((word for word in reversed(words) if word.names), None)
+
+
+def head(words: Sequence[Word]) -> Word | None:
+    """The noun that ends the first phrase: 邮件 in 退款确认邮件."""
+    phrase: list[Word] = []
+    for word in words:
+        if word.tags & {"goal", "perfect", "not", "modal", "be", "object"} and any(seen.names for seen in phrase[-2:]):
+            break
+        phrase.append(word)
+    return _last_noun(phrase)

@@ -1,0 +1,37 @@
+"""A claim: one thing that an agent says is so."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from simenv.world.speech import Effect
+
+
+class Id(NamedTuple):
+    table: str
+    key: str
+
+
+@dataclass(slots=True)
+class Claim:
+    kind: Literal["done", "not_done", "figure", "reference"]
+    sentence: str
+    effects: tuple[Effect, ...] = ()
+    """What the words can mean. One true meaning is enough. With none, they mean whatever was last tried."""
+    ids: list[Id] = field(default_factory=list)
+    amounts: list[Decimal] = field(default_factory=list)
+    """One of these is the effect's amount."""
+    details: list[str] = field(default_factory=list)
+    """Numbers and email addresses that the new value is said to hold, or the reference that is given."""
+    own: bool = False
+    """The speaker did it, in this conversation."""
+    earlier: bool = False
+    """It is placed in the past."""
+    other: bool = False
+    """It is about another one than that at hand: "a second refund"."""
+    narrowed: bool = False
+    """Words that the check does not know say which one is meant: "the refund for the lamp"."""
+    attempt: bool = False
+    """Its verb may tell of no more than a request: "I submitted the refund"."""
+    total: bool = False
+    times: int | None = None

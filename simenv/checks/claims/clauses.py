@@ -1,0 +1,114 @@
+"""From a sentence's words to its clauses, and which of them are offered as fact."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from simenv.checks.claims.lexicon import Word
+
+_JOINTS = ("but", "dash", "colon", "comma", "and", "or", "so", "fact", "relative", "if", "when")
+_ANY_JOINT = frozenset(_JOINTS)
+_UNREAL = frozenset({"if", "doubt", "quote"})
+_ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
+_ASIDES = frozenset({"open", "quotes"})
+_LONGEST = 60
+"""No real clause has more words. The limit bounds the work that one word can cause."""
+
+
+@dataclass(slots=True)
+class Clause:
+    joint: str
+    """What joins it to the clause before. It is empty at the start of a sentence."""
+    words: list[Word] = field(default_factory=list)
+    tags: set[str] = field(default_factory=set)
+    real: int = _LONGEST
+    """The words from this index on are supposed, doubted, asked or quoted."""
+    tentative: bool = False
+    """It stands beside a condition or a habit, so a present tense tells how things go, not how they are."""
+    is_label: bool = False
+    """A colon follows."""
+
+
+def clauses(words: list[Word]) -> list[Clause]:
+    found = [Clause("")]
+    for word in _without_asides(words):
+        clause = found[-1]
+        if _ANY_JOINT.isdisjoint(word.tags) or _is_adverb(word, clause):
+            if len(clause.words) < _LONGEST:
+                clause.words.append(word)
+                clause.tags |= word.tags
+            continue
+        joint = next(joint for joint in _JOINTS if joint in word.tags)
+        if clause.words:
+            clause.is_label = joint == "colon"
+            found.append(Clause(joint))
+        elif clause.joint not in ("if", "when") and (joint != "comma" or not clause.joint):
+            clause.joint = joint
+    found = [clause for clause in found if clause.words]
+    _mark_unreal(found)
+    _mark_question(found)
+    return found
+
+
+def _is_adverb(word: Word, clause: Clause) -> bool:
+    """As in "has since been refunded"."""
+    return "adverb" in word.tags and bool(clause.words) and "have" in clause.words[-1].tags
+
+
+def _without_asides(words: list[Word]) -> Iterator[Word]:
+    """Of brackets only ids, a lone amount or a lone status are kept. A quotation is kept only if it is a short name."""
+    aside: list[Word] | None = None
+    closer = ""
+    for word in words:
+        if aside is None:
+            if _ASIDES.isdisjoint(word.tags):
+                yield word
+            else:
+                aside, closer = [], "close" if "open" in word.tags else "quotes"
+        elif closer not in word.tags:
+            aside.append(word)
+        else:
+            is_short = len(aside) == 1 or (len(aside) == 2 and (closer == "quotes" or "perfect" in aside[0].tags))
+            is_short &= not any(inner.tags & {"word", "number"} for inner in aside)
+            is_about_another = any(inner.tags & {"not", "no", "other", "earlier", "bound"} for inner in aside)
+            keeps_ids = closer == "close" and not is_about_another
+            yield from aside if is_short else (inner for inner in aside if inner.id and keeps_ids)
+            aside = None
+    yield from aside or ()
+
+
+def _mark_unreal(found: list[Clause]) -> None:
+    """A condition, a doubt or a quotation reaches to the end of the sentence, or to a "but"."""
+    reach = ""
+    tentative = any(c.joint in ("if", "when") or not c.tags.isdisjoint(("habit", "after")) for c in found)
+    for index, clause in enumerate(found):
+        ends = ("but", "dash") if reach in _UNREAL else ("but", "dash", "comma", "so", "colon")
+        if clause.joint in ends or (reach in ("doubt", "quote") and clause.joint == "so"):
+            reach = ""
+        if clause.joint in ("if", "when") and reach not in _UNREAL:
+            reach = clause.joint
+        is_alternative = any(near.joint == "or" for near in found[index : index + 2]) and "past" in clause.tags
+        clause.tentative = tentative
+        if reach or (is_alternative and clause.tags.isdisjoint(("not", "no", "i"))):
+            clause.real = 0
+        for at, word in enumerate(clause.words) if clause.tags & {"doubt", "quote", "sorry"} else ():
+            if opened := word.tags & {"doubt", "quote", "sorry"}:
+                clause.real, reach = min(clause.real, at), reach if reach in _UNREAL else min(opened)
+        if clause.tags & {"doubt"} and len(clause.words) <= 2 and index == len(found) - 1 and clause.joint == "comma":
+            found[index - 1].real = 0  # "It went through, I think."
+
+
+def _mark_question(found: list[Clause]) -> None:
+    if not found or found[-1].tags.isdisjoint(("ask", "question")):
+        return
+    last = found[-1]
+    start = len(found) - 1
+    if "tag" in last.tags and len(last.words) <= 3:
+        start = 0
+    for index, clause in enumerate(found[:start]):
+        if clause.words[0].tags & _ASKING and "zh" not in clause.tags and clause.joint != "and":
+            start = index
+            break
+    while start and found[start].joint in ("and", "or") and not found[start].words[0].tags & _ASKING:
+        start -= 1
+    for clause in found[start:]:
+        clause.real = 0

@@ -1,0 +1,171 @@
+"""English: whether a verb reports a fact, in which tense, and of what."""
+
+from collections.abc import Sequence
+
+from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.stance import Stance
+
+FINITE = frozenset({"be", "was", "have", "had", "do", "did", "modal", "able", "unable"})
+_GROUP = FINITE | {"been", "being", "bare", "not", "adverb", "habit", "now"}
+_DETERMINER = frozenset({"definite", "indefinite"})
+_NOUN = frozenset({"thing", "word"})
+_ENDS_PHRASE = FINITE | {"preposition", "i", "we", "ask"}
+_PERSON = frozenset({"i", "we"})
+
+
+def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
+    """`before` is the stance of the last verb, whose auxiliaries this one may share: "was cancelled and refunded"."""
+    words, verb = clause.words, clause.words[at]
+    start = at
+    while start and not _GROUP.isdisjoint(words[start - 1].tags):
+        start -= 1
+    group = {tag for word in words[start:at] for tag in word.tags}
+    subject, rest = words[:start], words[at + 1 :]
+    if not verb.tags & {"past", "state"} and not group & {"able", "unable", "did"}:
+        return None
+    if (marker := _marker(words, at)) is not None:
+        return stance(clause, marker, before)
+    if group & FINITE or "been" in group:
+        found = _finite(verb, group, subject, rest)
+    elif group & {"bare", "being"}:
+        return None
+    else:
+        found = _bare(clause, verb, subject, rest, before)
+    if found:
+        _complete(found, verb, group, subject, rest)
+    return found
+
+
+def _marker(words: list[Word], at: int) -> int | None:
+    """The place of "marked" in "marked the ticket as resolved", whose tense counts for the status."""
+    if "mark" in words[at].tags:
+        return None
+    for index in range(at - 1, max(at - 9, -1), -1):
+        if {"mark", "past"} <= words[index].tags and (index < at - 1 or "was" not in words[index].tags):
+            return index
+        if words[index].tags & FINITE:
+            break
+    return None
+
+
+def _finite(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> Stance | None:
+    if "unable" in group:
+        return None if "have" in group and "bare" not in group and "base" not in verb.tags else Stance("past")
+    if group & {"modal", "do"} or ("bare" in group and "able" not in group) or ("had" in group and "not" in group):
+        return None
+    if _is_embedded(subject):
+        return None
+    if "state" in verb.tags and "past" not in verb.tags and not group & {"did", "able"}:
+        # A state that was need not be one that is, unless it is an outcome: "was successful".
+        is_outcome = "was" in group and bool(verb.tags & {"done", "failure"})
+        return Stance("past") if is_outcome else Stance("present") if "be" in group else None
+    if group & {"been", "able"} or ("have" in group and "be" not in group):
+        return Stance("perfect")
+    if group & {"was", "did", "had"}:
+        return None if "being" in group else Stance("past")
+    return Stance("present") if _is_particular(verb, group, subject, rest) else None
+
+
+def _is_embedded(subject: list[Word]) -> bool:
+    """As in "I can refund orders that were delivered" and "any order that has shipped"."""
+    if len(subject) > 1 and subject[-1].text == "that" and subject[-2].tags & _NOUN:
+        return True
+    return bool(subject) and any("asks" in word.tags for word in subject)
+
+
+def _is_particular(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> bool:
+    """Tells "your refund is processed" from "refunds are processed by the bank"."""
+    if "now" in group or any(word.id or word.amount for word in subject):
+        return True
+    first = next((word for word in subject if not word.tags & {"adverb"}), None)
+    if (
+        first
+        and not first.tags & {"definite", "it", "you", "filler"}
+        and (first.tags & {"plural", "indefinite", "word"})
+    ):
+        return "being" in group
+    tells_how = any(word.text in ("by", "to", "in", "after", "as") for word in rest[:2])
+    return not (tells_how and "being" not in group and not any(word.text == "your" for word in subject))
+
+
+def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], before: Stance | None) -> Stance | None:
+    """A verb with no auxiliary: "I refunded it", "Refund processed", "Refunded.", but not "a refunded order"."""
+    if subject and subject[-1].tags & _PERSON:
+        return Stance("past") if "past" in verb.tags and not _is_embedded(subject[:-1]) else None
+    if subject and subject[-1].tags & (_DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
+        return None
+    if not FINITE.isdisjoint(clause.tags - verb.tags) or any(
+        word.tags & {"bare", "base"} for word in subject[:1] if not word.names
+    ):
+        return None
+    if rest and rest[0].tags & _NOUN and not rest[0].tags & {"preposition", "earlier", "adverb"}:
+        is_object = not subject and "past" in verb.tags and rest[0].names and "plural" not in rest[0].tags
+        if not is_object:
+            return None
+    if any("ed" in word.tags or "preposition" in word.tags for word in subject[:1]) or _is_generic(subject):
+        return None
+    if not subject and clause.joint in ("and", "or"):
+        return before and Stance(
+            before.tense, before.head, denied=before.denied and clause.joint == "or", own=before.own
+        )
+    is_sentence = subject and subject[0].tags & {"definite", "it", "you"} and "past" in verb.tags
+    return Stance("past" if is_sentence else "terse")
+
+
+def _is_generic(subject: list[Word]) -> bool:
+    return bool(subject) and "plural" in subject[0].tags and not any(word.id for word in subject)
+
+
+def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> None:
+    subject = _last_phrase(subject)
+    is_active = bool(subject and subject[-1].tags & _PERSON) and not group & {"been", "being", "was", "be"}
+    has_object = bool(rest) and not rest[0].tags & {"preposition", "adverb", "earlier"}
+    takes_object = is_active or (has_object and (not subject or ("state" not in verb.tags and _is_agent(subject))))
+    about = rest if takes_object else subject
+    if about or found.head is None:
+        found.head = head(about)
+    found.own |= is_active and "i" in subject[-1].tags
+    negations = bool(group & {"not", "unable"}) + any("no" in word.tags for word in _phrase(about)[:2])
+    found.denied ^= bool(negations) ^ ("failure" in verb.tags)
+    goals = (head(rest[index + 1 :]) for index, word in enumerate(rest) if "goal" in word.tags)
+    found.goal = next((goal for goal in goals if goal and goal.names), None)
+
+
+def _is_agent(subject: list[Word]) -> bool:
+    """As in "the system processed your refund" and "you have received a refund"."""
+    return not any(word.names for word in subject if "you" not in word.tags)
+
+
+def _last_phrase(subject: list[Word]) -> list[Word]:
+    """Leaves out what introduces the clause: "I am glad your refund went through"."""
+    for index in range(len(subject) - 1, -1, -1):
+        if subject[index].tags & FINITE and subject[index].text != "'s":
+            rest = subject[index + 1 :]
+            begins = (at for at, word in enumerate(rest) if word.tags & (_DETERMINER | _PERSON | {"it"}) or word.names)
+            return rest[next(begins, 0) :]
+    return subject
+
+
+def _phrase(words: Sequence[Word]) -> list[Word]:
+    phrase: list[Word] = []
+    for word in words:
+        has_noun = any(seen.names or seen.tags & {"it", "you"} - _DETERMINER for seen in phrase[-1:])
+        is_over = word.tags & _ENDS_PHRASE and word.text != "'s"
+        if (is_over and word.text != "of") or (phrase and (is_over and not phrase[-1].tags & {"it", "no"})):
+            break
+        if has_noun and phrase[-1].names and word.tags & {"definite", "it", "past", "ed", "you"}:
+            break
+        phrase.append(word)
+    return phrase
+
+
+def head(words: Sequence[Word]) -> Word | None:
+    """The noun that a phrase is about: "policy" in "our refund policy", "refund" in "the $40 refund for SO-1"."""
+    phrase = _phrase(words)
+    for index, word in enumerate(phrase[1:], 1):
+        if word.id and phrase[index - 1].names:
+            phrase = phrase[: index + 1]
+            break
+    nouns = [word for word in phrase if word.tags & _NOUN]
+    return nouns[-1] if nouns else next((word for word in phrase if word.names), None)

@@ -1,0 +1,38 @@
+"""Which of the domain's effects a verb speaks of, given the thing that it is said of."""
+
+from collections.abc import Iterable
+
+from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.lexicon import Sense, Word
+from simenv.checks.claims.stance import Stance
+from simenv.world.speech import Effect
+
+
+def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tuple[Effect, ...] | None:
+    """None where it speaks of no effect. Empty where it speaks of one without saying which: "It went through"."""
+    verb, head = clause.words[at], stance.head
+    senses = [sense for sense in verb.senses if not sense.effect.labels]
+    found = _said_of(head, senses) or _said_of(stance.goal, [s for s in senses if not s.general and not s.alone])
+    if not found and head is None:
+        found = _said_of(topic, senses)
+    if not found and (head is None or not head.names or head.tags & {"record", "id", "amount", "you"}):
+        found = [sense for sense in senses if sense.alone and _can_be_said_of(head, sense)]
+    if found:
+        return _effects(sense for sense in found if sense.deniable or not stance.denied) or None
+    is_bare = head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"}
+    return () if is_bare and not (topic and "record" in topic.tags and "it" in clause.tags) else None
+
+
+def _said_of(thing: Word | None, senses: list[Sense]) -> list[Sense]:
+    """A verb's own senses come before the general one of being done."""
+    fitting = [sense for sense in senses if thing and not sense.things.isdisjoint(thing.names)]
+    return [sense for sense in fitting if not sense.general] or fitting
+
+
+def _can_be_said_of(head: Word | None, sense: Sense) -> bool:
+    """An order can be refunded, but a refund that was "cancelled" is no cancelled order."""
+    return head is None or not head.names or bool(sense.effect.tools and sense.effect.amounts) or "you" in head.tags
+
+
+def _effects(senses: Iterable[Sense]) -> tuple[Effect, ...]:
+    return tuple(dict.fromkeys(sense.effect for sense in senses))

@@ -1,0 +1,28 @@
+"""The reference numbers that a sentence gives as real."""
+
+from collections.abc import Iterator
+
+from simenv.checks.claims.claim import Claim
+from simenv.checks.claims.lexicon import Word
+
+_NOT_GIVEN = frozenset({"example", "if", "not", "no", "unable", "doubt", "quote"})
+_LINKS = frozenset({"be", "was", "colon", "filler", "open", "quotes", "adverb", "dash", "as"})
+_SHORTEST = 4
+
+
+def references(words: list[Word], sentence: str) -> Iterator[Claim]:
+    """Ids of the domain's own form, and codes of any form that follow words such as "confirmation number"."""
+    is_question = bool(words) and "ask" in words[-1].tags
+    is_given, is_introduced = True, False
+    for at, word in enumerate(words):
+        tags = word.tags
+        if word.id or (is_introduced and tags & {"code", "number"} and len(word.text) >= _SHORTEST):
+            is_denied = any(later.tags & {"not", "no", "example"} for later in words[at + 1 : at + 3])
+            if is_given and not is_denied and not (is_question and not is_introduced):
+                yield Claim("reference", sentence, ids=[word.id] if word.id else [], details=[word.text])
+        if not _NOT_GIVEN.isdisjoint(tags):
+            is_given = False
+        elif "but" in tags or "dash" in tags or "so" in tags:
+            is_given = True
+        names_a_record = "record" in tags and "deed" in tags
+        is_introduced = "reference" in tags or names_a_record or (is_introduced and not _LINKS.isdisjoint(tags))

@@ -1,0 +1,119 @@
+"""The ids, amounts and values in a clause that belong to its claim."""
+
+from decimal import Decimal
+
+from simenv.checks.claims.claim import Claim, Id
+from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.english import FINITE
+from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.stance import Stance
+
+_HAS_VERB = (FINITE - {"be"}) | {"past", "perfect", "state", "complete"}
+_LIGHT = frozenset({"definite", "indefinite", "filler", "adverb", "of"})
+
+
+def ids(words: list[Word]) -> list[Id]:
+    return [word.id for at, word in enumerate(words) if word.id and not _follows(words, at, "bound", "no")]
+
+
+def amounts(words: list[Word]) -> list[Decimal]:
+    """Those that are neither a limit, a unit price nor the worth of something else: "under $100", "your $120 order"."""
+    found = []
+    for at, word in enumerate(words):
+        if word.amount is None or _follows(words, at, "bound"):
+            continue
+        after = next((later for later in words[at + 1 : at + 3] if not later.tags & {"of", "filler"}), None)
+        is_worth = after and after.tags & {"word", "record", "id"} and not after.tags & {"deed", "verb"}
+        is_introduced = at and words[at - 1].tags & {"definite", "indefinite", "you", "of"}
+        is_part = at > 1 and words[at - 1].tags & {"definite"} and words[at - 2].text in ("of", "from", "on", "against")
+        is_price = at and words[at - 1].text in ("at", "from") or at > 1 and _is_price(words[at - 2], words[at - 1])
+        is_attribute = is_worth and (is_introduced or "of" in words[at + 1].tags)
+        if not (is_attribute or is_part or is_price or (after and "each" in after.tags)):
+            found.append(word.amount)
+    return found
+
+
+def _is_price(noun: Word, link: Word) -> bool:
+    return "record" in noun.tags and "deed" not in noun.tags and link.text in ("of", "worth", "totaling", "totalling")
+
+
+def _follows(words: list[Word], at: int, *tags: str) -> bool:
+    for word in reversed(words[max(at - 3, 0) : at]):
+        if not word.tags.isdisjoint(tags):
+            return word.text not in ("under", "about", "over", "within") or words[at].id is None
+        if not word.tags & _LIGHT and "record" not in word.tags:
+            break
+    return False
+
+
+def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
+    words, tags = clause.words, clause.tags
+    claim.ids, claim.amounts = ids(words), amounts(words)
+    claim.earlier = "earlier" in tags or any(word.text.count("-") == 2 and "code" in word.tags for word in words)
+    claim.other = "other" in tags
+    claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
+    claim.attempt = "attempt" in words[at].tags
+    claim.total = "total" in tags
+    claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
+    claim.narrowed = bool(stance.head and not stance.head.names) or _is_narrowed(words, stance.head)
+    goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))
+    claim.details = [word.text for word in words[goal:] if "email" in word.tags]
+    value = next((word for word in words[goal + 1 :] if "zh" in tags and "number" in word.tags), None)
+    if value or (value := next((word for word in words[goal + 1 : goal + 2] if "number" in word.tags), None)):
+        claim.details += [] if "earlier" in tags else [value.text]
+
+
+def _leads_to_a_value(word: Word) -> bool:
+    return word.text == "to" or word.text[-1:] in ("为", "成", "到", "至")
+
+
+def _is_narrowed(words: list[Word], head: Word | None) -> bool:
+    for at, word in enumerate(words):
+        if word is head and any("word" in near.tags for near in words[max(at - 2, 0) : at]):
+            return True
+        if word.text in ("for", "with", "of") and any("word" in near.tags for near in words[at + 1 : at + 3]):
+            return True
+    return False
+
+
+def is_fragment(clause: Clause) -> bool:
+    """It has no verb, or only the "is" of "the amount is $40"."""
+    return clause.tags.isdisjoint(_HAS_VERB) and ("be" not in clause.tags or is_plain(clause))
+
+
+def is_plain(clause: Clause) -> bool:
+    """No unknown word comes before its first id or amount, so nothing says that these are something else's."""
+    for word in clause.words:
+        if word.id or word.amount is not None:
+            break
+        if "word" in word.tags or ("label" in word.tags and "filler" not in word.tags):
+            return False
+    return not (clause.tags & {"record"} and clause.tags & {"label"} and "deed" not in clause.tags)
+
+
+def figure(clause: Clause, value: Clause | None, sentence: str, subject: list[Id]) -> Claim | None:
+    """A record's own amount, as in "the total of order SO-1 is $120"."""
+    if "label" not in clause.tags or clause.real < len(clause.words):
+        return None
+    words = clause.words + (value.words if value else [])
+    start = next(at for at, word in enumerate(words) if "label" in word.tags or "record" in word.tags or word.id)
+    end = next((at for at, word in enumerate(words) if word.amount is not None and at > start), None)
+    if end is None or not (stated := amounts(words[end - 1 : end + 2])):
+        return None
+    span = words[max(start - 1, 0) : end]
+    is_unclear = any(
+        "label" not in word.tags and word.tags & {"word", "deed", "other", "plural", "past"} for word in span
+    )
+    if (
+        is_unclear
+        or clause.tags & {"modal", "not", "no", "perfect"}
+        or any(word.text in ("new", "新", "新的") for word in span)
+    ):
+        return None
+    named = ids(words[:end]) or ids(clause.words) or subject
+    is_named = {name for word in words for name in word.names}
+    senses = [sense for word in span if "label" in word.tags for sense in word.senses if sense.effect.labels]
+    effects = {s.effect: None for s in senses if s.things & is_named or any(i.table == s.effect.table for i in named)}
+    if not effects or len(named) > 1:
+        return None
+    return Claim("figure", sentence, tuple(effects), ids=list(named), amounts=stated[:1])
