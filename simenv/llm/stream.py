@@ -77,7 +77,8 @@ def _add_entry(entries: list[Any], delta: Any) -> None:
     for entry in reversed(entries):
         is_same_kind = delta.get("type") in (None, "", entry.get("type"))
         if entry.get("index") == delta.get("index") and delta.get("id") in (None, "", entry.get("id")) and is_same_kind:
-            return _add(entry, delta)
+            _add(entry, delta)
+            return
     entries.append({})
     _add(entries[-1], delta)
 

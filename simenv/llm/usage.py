@@ -7,6 +7,9 @@ from simenv.record.spans import ModelSpan
 from simenv.record.trial import storable
 from simenv.settings import Prices
 
+MALFORMED_CALL = "malformed_tool_call"
+"""The finish reason of a tool call that the server itself could not parse."""
+
 
 def read_usage(span: ModelSpan, body: Any, prices: Prices | None = None) -> None:
     """Fill the span from a Chat Completions or Responses body. Whatever is missing or odd stays None."""
@@ -35,6 +38,8 @@ def read_streamed_usage(span: ModelSpan, stream: str | bytes, prices: Prices | N
 def finish_reason(body: Any) -> str | None:
     """In Chat Completions' words for both APIs: stop, tool_calls, length or content_filter."""
     reason = _at(body, "choices", 0, "finish_reason") or _at(body, "incomplete_details", "reason")
+    if isinstance(reason, str) and "MALFORMED_FUNCTION_CALL" in reason:
+        return MALFORMED_CALL
     if isinstance(reason, str):
         return "length" if reason in ("max_output_tokens", "max_tokens", "model_length") else storable(reason)
     if _at(body, "status") != "completed" or not isinstance(output := _at(body, "output"), list):
