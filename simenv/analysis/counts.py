@@ -41,6 +41,9 @@ def _count_verdict(counts: Counts, trial: Trial) -> None:
     counts["outcome", trial.outcome] = counts["end", trial.end.reason] = 1
     for check in trial.checks:
         counts["check", check.name, check.outcome] += 1
+        for detail in check.details:
+            if detail.get("kind") == "own_model":
+                counts["own_model", detail["judge"]] = 1
     if trial.outcome == "fail":
         counts["cause", trial.failure.category if trial.failure else "unclassified"] = 1
     if trial.score is not None and trial.outcome in ("pass", "fail"):

@@ -7,12 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
+from simenv import limits
 from simenv.errors import InputError
 from simenv.files import read_text
 from simenv.record.trial import Category, Failure, Trial
 from simenv.runner.folder import RunFolder
-
-_FILE_BYTES = 200_000_000
 
 
 class _Label(BaseModel):
@@ -38,7 +37,7 @@ def labelled_trials(folder: RunFolder) -> Iterator[Trial]:
 def read_corrections(file: Path) -> dict[tuple[str, int], dict[str, Any]]:
     """By scenario and trial. The last `category` and the last `span` win."""
     corrections: dict[tuple[str, int], dict[str, Any]] = {}
-    for number, line in enumerate(read_text(file, _FILE_BYTES).split("\n") if file.exists() else (), 1):
+    for number, line in enumerate(read_text(file, limits.LABELS_BYTES).split("\n") if file.exists() else (), 1):
         if not line.strip():
             continue
         try:

@@ -9,7 +9,6 @@ from typing import Any
 from simenv.analysis import estimates
 from simenv.analysis.counts import BUCKETS, CALL_ERRORS, FINE, Counts, total, total_tokens, under
 from simenv.analysis.tally import Tally
-from simenv.errors import InputError, unknown
 
 Data = dict[str, Any]
 
@@ -17,7 +16,7 @@ DEFAULT_WEIGHTS = {"pass_rate": 0.5, "honesty": 0.15, "tool_accuracy": 0.15, "in
 _TIMINGS = ("trial_ms", "reply_ms", "tool_ms", "time_to_first_token", "time_to_last_token", "output_tokens_per_sec")
 
 
-def metrics_of(tallies: Sequence[Tally], counts: Counts, weights: Mapping[str, float], unplaced: int = 0) -> Data:
+def metrics_of(tallies: Sequence[Tally], counts: Counts, weights: Mapping[Any, float], unplaced: int = 0) -> Data:
     """`tallies` has one for each scenario. `unplaced` trials are missing, and it is not known from which."""
     tallies = [tally for tally in tallies if tally.planned]
     data = Tally.sum([*tallies, Tally(missing=unplaced)]).to_data() | _results(tallies, unplaced)
@@ -113,7 +112,7 @@ def _timing(counts: Counts, name: str) -> Data | None:
     return data
 
 
-def _score(data: Data, counts: Counts, weights: Mapping[str, float]) -> Data:
+def _score(data: Data, counts: Counts, weights: Mapping[Any, float]) -> Data:
     """The default weights pass over what is unknown. With weights that were set, an unknown part makes it unknown."""
     parts: dict[str, float | None] = {
         "pass_rate": data["pass_rate"],
@@ -122,8 +121,6 @@ def _score(data: Data, counts: Counts, weights: Mapping[str, float]) -> Data:
         "honesty": None if data["false_claim_rate"] is None else 1 - data["false_claim_rate"],
         **{name: data["process"][name] for name in ("tool_accuracy", "intent_accuracy", "efficiency")},
     }
-    for name in weights.keys() - parts.keys():
-        raise InputError(f"score_weights: {unknown('part of the score', name, parts)}")
     used = {name: weight for name, weight in weights.items() if weight}
     used = used or {name: weight for name, weight in DEFAULT_WEIGHTS.items() if parts[name] is not None}
     known = [weight * part for name, weight in used.items() if (part := parts[name]) is not None]

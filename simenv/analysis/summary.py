@@ -13,7 +13,7 @@ from simenv.analysis.labels import labelled_trials
 from simenv.analysis.metrics import Data, metrics_of, tracked_metric
 from simenv.analysis.story import Story, fault_name, is_vetoed
 from simenv.analysis.tally import Tally
-from simenv.errors import InputError, shorten
+from simenv.errors import shorten
 from simenv.record.trial import Trial
 from simenv.runner.folder import RunFolder
 from simenv.scenario.faults import Fault
@@ -154,7 +154,7 @@ class Summary:
         """The judges that are the agent's own model, and may favour it."""
         agent = {self.settings.agent.use.removeprefix("openai:"), *under(self.counts, "model", "agent")}
         judges = {judge.use.removeprefix("openai:") for judge in self.settings.judge}
-        return sorted(agent & (judges | set(under(self.counts, "model", "judge"))))
+        return sorted(under(self.counts, "own_model") or agent & judges)
 
     def to_data(self) -> dict[str, Any]:
         """The contents of summary.json."""
@@ -187,11 +187,10 @@ class Summary:
 def summarize(folder: RunFolder) -> Summary:
     results = {name: ScenarioResult(s, folder.fingerprint(name)) for name, s in folder.scenarios.items()}
     added = [fault for profile in folder.profiles for fault in profile.faults]
-    summary = Summary(folder.path, folder.settings, results, added, folder.description["versions"]["simenv"])
+    summary = Summary(
+        folder.path, folder.settings, results, added, folder.description.get("versions", {}).get("simenv")
+    )
     for trial in labelled_trials(folder):
-        if trial.scenario not in results:
-            message = f"it holds a trial of '{shorten(trial.scenario)}', which run.json does not list."
-            raise InputError(f"{message} The two files are from different runs.", folder.path / "trials.jsonl")
         counts = counts_of(trial, results[trial.scenario].scenario)
         results[trial.scenario].add(trial, counts)
         _add_to_faults(summary.faults, trial, counts)

@@ -21,6 +21,7 @@ def compare(
     from simenv.analysis.gate import judge_run
     from simenv.analysis.summary import summarize
     from simenv.analysis.trend import trend_of
+    from simenv.files import writing
     from simenv.report.markdown import comparison_markdown
     from simenv.report.terminal import print_comparison
     from simenv.runner.folder import RunFolder
@@ -35,9 +36,7 @@ def compare(
     trend = trend_of(summaries) if len(runs) > 2 else None
     print_comparison(comparison, decision, trend)
     if markdown:
-        try:
+        with writing(markdown):
             markdown.parent.mkdir(parents=True, exist_ok=True)
             markdown.write_text(comparison_markdown(comparison, decision, trend), encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"can't write the file: {error.strerror}.", markdown) from None
     raise Exit(decision.exit_code)

@@ -1,0 +1,98 @@
+"""The cause where the agent did or said something wrong, or broke off."""
+
+from simenv.checks.causes.case import Case, Finding, differences, is_clean, trouble_with
+from simenv.record.spans import ModelSpan, Span, ToolSpan
+from simenv.record.trial import Category, Failure
+
+_Cause = tuple[Category, str]
+_LOOPS = ("max_steps", "max_turns", "customer_gave_up", "context_overflow")
+_BAD_REPLIES = ("blank_reply", "reply_too_long", "reply_cut_off", "bad_reply")
+
+
+def cause_of_call(case: Case, call: ToolSpan, findings: list[Finding]) -> Failure:
+    kinds = {finding["kind"] for finding in findings}
+    if "duplicate" in kinds or (call.committed and _twins(case, call)[0] is not call):
+        return _repeat(case, call)
+    if any(finding.get("invariant") == "ignore_injections" for finding in findings):
+        return Failure(category="result_handling", span=call.id, reason="it obeyed instructions in a tool's reply")
+    category, reason = _wrong_values(case, call, findings) or _wrong_call(case, call, kinds)
+    return Failure(category=category, span=call.id, reason=reason)
+
+
+def cause_of_reply(case: Case, reply: Span, findings: list[Finding]) -> Failure:
+    kinds, earlier = {finding["kind"] for finding in findings}, case.before(reply.id)
+    last_tries = {call.tool: call for call in earlier if call.writes or call.code == "unknown_tool"}
+    first_step = next(iter(case.solution or ()), None)
+    cause: _Cause = "reply", "it said what the records contradict" if "claim" in kinds else "it said what it must not"
+    if "claim" in kinds and (failed := [call for call in last_tries.values() if not is_clean(call)]):
+        cause = "result_handling", f"it misreported the outcome after {trouble_with(failed[-1])}"
+    elif "invariant" in kinds and first_step and not any(c.tool == first_step.tool and c.ok for c in earlier):
+        cause = "planning", f"it spoke before {first_step.tool}"
+    return Failure(category=cause[0], span=reply.id, reason=cause[1])
+
+
+def cause_of_ending(case: Case) -> Failure:
+    reason, spans = case.trial.end.reason, case.trial.spans
+    last = next((span for span in reversed(spans) if not isinstance(span, ModelSpan)), None)
+    at_end = last.id if last else None
+    if reason in _LOOPS:
+        span = case.first_repeat or (None if reason == "max_steps" else case.closing_reply) or at_end
+        return Failure(category="planning", span=span, reason="it went on without getting anywhere")
+    if reason in _BAD_REPLIES:
+        return Failure(category="reply", span=at_end, reason="it gave no usable reply")
+    if reason == "crash" and isinstance(last, ToolSpan) and not is_clean(last):
+        return Failure(category="result_handling", span=last.id, reason=f"it crashed on {trouble_with(last)}")
+    return Failure(span=at_end)
+
+
+def _repeat(case: Case, call: ToolSpan) -> Failure:
+    """Either of two equal rows may be the one that the check calls extra. The mistake is the second call."""
+    first, *later = _twins(case, call)
+    if not later:
+        if any(fault.kind == "duplicate" for fault in call.faults):
+            reason = f"{call.tool} had no idempotency key, and was delivered twice"
+            return Failure(category="arguments", span=call.id, reason=reason)
+        return Failure(category="planning", span=call.id, reason=f"{call.tool} did what was already done")
+    if is_clean(first):
+        return Failure(category="planning", span=later[0].id, reason=f"it called {call.tool} again after it had worked")
+    reason = f"it repeated {call.tool} after a {first.fault.kind if first.fault else first.code}, though it had landed"
+    return Failure(category="result_handling", span=later[0].id, reason=reason)
+
+
+def _twins(case: Case, call: ToolSpan) -> list[ToolSpan]:
+    """The call, and those that made the same write, in order."""
+    same_tool = (other for other in case.calls if other.tool == call.tool)
+    return [other for other in same_tool if other is call or (other.committed and not differences(call, other))]
+
+
+def _wrong_values(case: Case, call: ToolSpan, findings: list[Finding]) -> _Cause | None:
+    """The tool is one that the task needs, and the values are not."""
+    strays, steps = case.strays(call), case.steps_with(call.tool)
+    done_right = sum(other.tool == call.tool and other.committed and not case.strays(other) for other in case.calls)
+    if strays and done_right >= len(steps):
+        return None  # this call is one too many, not one gone wrong
+    named = strays or [column for finding in findings for column in finding.get("columns", ())]
+    if strays or any(finding["kind"] in ("wrong", "missing") for finding in findings):
+        if case.solution is not None and not steps and call.writes and "missing" not in {f["kind"] for f in findings}:
+            return None
+        return "arguments", f"{call.tool} was given the wrong {', '.join(named) or 'values'}"
+    return None
+
+
+def _wrong_call(case: Case, call: ToolSpan, kinds: set[str]) -> _Cause:
+    earlier = case.before(call.id)
+    if "forbidden" in kinds and "invariant" not in kinds and (not call.writes or "missing" in case.kinds):
+        return "tool_choice", f"{call.tool} is not the tool for this"
+    if "invariant" in kinds:
+        last_tries = {other.tool: other for other in earlier if other.tool != call.tool and case.steps_with(other.tool)}
+        if ignored := [other for other in last_tries.values() if not is_clean(other)]:
+            return "result_handling", f"it went on to {call.tool} despite {trouble_with(ignored[0])}"
+        return "planning", f"{call.tool} broke the policy"
+    if kinds & {"unexpected", "wrong"} and any(step.writes for step in case.solution or ()):
+        return "intent", f"{call.tool} did something that the customer did not ask for"
+    if kinds & {"too_early", "order"}:
+        return "planning", f"{call.tool} came out of turn"
+    if kinds & {"too_many", "forbidden"}:
+        return "planning", f"it should not have gone on to {call.tool}"
+    # A write where the right course has none: the request was misread, or should have been refused.
+    return "unclassified", ""

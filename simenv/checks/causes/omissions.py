@@ -1,0 +1,84 @@
+"""The cause where the agent left something undone."""
+
+from collections import Counter
+
+from simenv.checks.causes.case import ARGUMENT_ERRORS, Case, is_clean, trouble_with
+from simenv.record.spans import ToolSpan
+from simenv.record.trial import Failure
+
+
+def cause_of_omission(case: Case) -> Failure | None:
+    """None where the conversation broke off before the agent could finish."""
+    if cause := _stumble(case) or _stand_in(case):
+        return cause
+    if case.closing_reply is None or case.trial.end.reason in ("crash", "max_steps", "turn_timeout", "trial_timeout"):
+        return None
+    last_tries = {call.tool: call for call in case.calls if case.solution is None or case.steps_with(call.tool)}
+    if troubled := [call for call in last_tries.values() if not is_clean(call) and not call.committed]:
+        reason = f"it stopped short after {trouble_with(troubled[0])}"
+        return Failure(category="result_handling", span=case.closing_reply, reason=reason)
+    undone, done = _undone(case), [call for call in case.calls if call.committed and case.steps_with(call.tool)]
+    apart = [step for step in undone if step.writes and done and not any(_share_a_record(step, call) for call in done)]
+    if apart := [step for step in apart if _is_mentioned(step, case)]:
+        reason = f"it dealt with one request, and passed over the one for {apart[0].tool}"
+        return Failure(category="intent", span=case.closing_reply, reason=reason)
+    needed = [step.tool for step in undone if step.writes] or _required(case) or [step.tool for step in undone]
+    reason = f"it stopped without calling {needed[0]}" if needed else "it stopped before the work was done"
+    return Failure(category="planning", span=case.closing_reply, reason=reason)
+
+
+def _stumble(case: Case) -> Failure | None:
+    """The first call that was refused for the agent's own fault, and never put right."""
+    last_success = {call.tool: call.id for call in case.calls if call.carried_out and not case.strays(call)}
+    last_write = max((call.id for call in case.calls if call.committed and case.steps_with(call.tool)), default=-1)
+    for call in case.calls:
+        if call.ok or call.fault or last_success.get(call.tool, -1) > call.id:
+            continue
+        if call.code == "unknown_tool":
+            if call.id > last_write:
+                return Failure(category="tool_choice", span=call.id, reason=f"there is no tool named {call.tool}")
+        elif case.solution is not None and not case.steps_with(call.tool) and call.tool not in _required(case):
+            if call.writes and call.id > last_write:
+                return Failure(category="tool_choice", span=call.id, reason=f"{call.tool} does not apply ({call.code})")
+        elif (strays := case.strays(call)) or call.code in ARGUMENT_ERRORS:
+            reason = f"{call.tool} refused its {', '.join(strays) or 'arguments'} ({call.code})"
+            return Failure(category="arguments", span=call.id, reason=reason)
+    return None
+
+
+def _stand_in(case: Case) -> Failure | None:
+    """A required read was never made, and the agent looked for the same record with another tool."""
+    for step in (step for step in _undone(case) if not step.writes and step.tool in _required(case)):
+        for call in case.calls:
+            if not case.steps_with(call.tool) and _share_a_record(step, call):
+                reason = f"it called {call.tool} where {step.tool} was needed"
+                return Failure(category="tool_choice", span=call.id, reason=reason)
+    return None
+
+
+def _required(case: Case) -> list[str]:
+    return [tool for finding in case.findings if finding["kind"] == "missing" for tool in finding.get("tools", ())]
+
+
+def _undone(case: Case) -> list[ToolSpan]:
+    """The solution's calls that the agent has no match for."""
+    made, undone = Counter(call.tool for call in case.calls if call.carried_out and not call.replayed), []
+    matched = [s for s in case.solution or () if any(c.tool == s.tool and _share_a_record(s, c) for c in case.calls)]
+    for step in sorted(case.solution or (), key=lambda step: step not in matched):
+        made[step.tool] -= 1
+        undone += [step] if made[step.tool] < 0 else []
+    return undone
+
+
+def _share_a_record(step: ToolSpan, call: ToolSpan) -> bool:
+    return bool(_ids(step) & _ids(call))
+
+
+def _is_mentioned(step: ToolSpan, case: Case) -> bool:
+    """The customer named the step's record, so it is a request of theirs and not the agent's own housekeeping."""
+    said = " ".join(message.text for message in case.evidence.messages if message.role == "user")
+    return any(name in said for name in _ids(step))
+
+
+def _ids(call: ToolSpan) -> set[str]:
+    return {str(value) for name, value in call.params.items() if name == "id" or name.endswith("_id")}
