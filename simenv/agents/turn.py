@@ -1,54 +1,60 @@
 """A Turn: all that an agent is given. It leads to no scenario, solution or fault plan."""
 
 import json
-import secrets
-import weakref
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from simenv.endpoints.inside.stay import Stay, TrialOver, current, stays
 from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.world.jsonable import jsonable
 from simenv.world.result import Result
-from simenv.world.world import World, WorldClosed
+from simenv.world.world import WorldClosed
 
-_worlds: weakref.WeakValueDictionary[str, World] = weakref.WeakValueDictionary()
-
-
-class TrialOver(BaseException):
-    """Unwinds an agent whose trial has ended. `except Exception` does not catch it."""
+_KEPT = "the agent used a turn of another trial. Bind its tools to the turn that it is given, in each conversation."
 
 
 class Turn:
-    def __init__(self, world: World, state: dict[str, Any]) -> None:
-        self._token = secrets.token_hex(8)
-        _worlds[self._token] = world
+    def __init__(self, stay: Stay, state: dict[str, Any]) -> None:
+        self._key, world = stay.key, stay.world
         self.messages = chat_messages(world.spans)
         """The conversation so far in OpenAI's chat shape, earlier tool calls included. The last is the customer's."""
         self.policy = world.domain.policy
         self.now = world.clock.now
         self.state = state
         """Lasts for the conversation."""
-        self.base_url = world.domain.base_url
 
     @cached_property
     def tools(self) -> list[dict[str, Any]]:
         """In OpenAI's chat shape."""
-        tools: list[dict[str, Any]] = jsonable(_world_of(self).domain.tool_schemas)
+        tools: list[dict[str, Any]] = jsonable(_stay_of(self).world.domain.tool_schemas)
         return tools
+
+    @cached_property
+    def base_url(self) -> str:
+        """This trial's world over HTTP, for any client. The server starts when this is first read."""
+        return _stay_of(self).url
+
+    @property
+    def mcp_url(self) -> str:
+        return f"{self.base_url}/mcp"
 
     def call(self, name: str, arguments: Any = None) -> Result:
         """Call a tool with a mapping or JSON text. Errors are returned, never raised."""
         try:
-            return _world_of(self).call(name, arguments)
+            return _stay_of(self).world.call(name, arguments)
         except WorldClosed:
-            raise TrialOver from None
+            raise TrialOver("this turn's trial is over") from None
 
 
-def _world_of(turn: Turn) -> World:
-    if (world := _worlds.get(turn._token)) is None:
-        raise TrialOver
-    return world
+def _stay_of(turn: Turn) -> Stay:
+    stay, caller = stays.get(turn._key), current.get()
+    if caller and caller is not stay and not caller.world.sealed:
+        caller.excuse(_KEPT)
+        raise RuntimeError(_KEPT)
+    if stay is None:
+        raise TrialOver("this turn's trial is over")
+    return stay
 
 
 def chat_messages(spans: Sequence[Span]) -> list[dict[str, Any]]:
