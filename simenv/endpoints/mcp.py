@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+import anyio
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -21,6 +22,8 @@ from simenv.world.world import World, WorldClosed
 _Context = ServerRequestContext[Any, Any]
 _TARGET = "simenv.target"
 _ENVELOPE_BYTES = 10_000
+_LAST_REPLY_SECONDS = 0.25
+"""The SDK drops what is unanswered when its input ends, which in a pipeline is the last request."""
 
 
 class StreamableHttp:
@@ -48,8 +51,12 @@ class StreamableHttp:
 async def serve_stdio(world: World, hang: timedelta) -> None:
     """Until standard input closes."""
     server = _server(lambda context: (world, hang))
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
+    relay, relayed = anyio.create_memory_object_stream[Any]()
+    async with stdio_server() as (reader, writer), asyncio.TaskGroup() as tasks, relay:
+        tasks.create_task(server.run(relayed, writer, server.create_initialization_options()))
+        async for message in reader:
+            await relay.send(message)
+        await asyncio.sleep(_LAST_REPLY_SECONDS)
 
 
 def _server(target_of: Callable[[_Context], Any]) -> Server[Any]:

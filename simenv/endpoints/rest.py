@@ -88,7 +88,7 @@ def _without_tool(domain: Domain, method: str, path: str, base_url: str) -> Resu
     if allowed := ", ".join(others or ["GET"] * is_document):
         message = f"{shorten(path)} takes {allowed}, not {shorten(method)}."
         return Result(status=405, code="method_not_allowed", error=message, headers={"Allow": allowed})
-    message = f"There is no route {shorten(f'{method} {path}')}. GET /openapi.json lists the routes."
+    message = f"There is no route {shorten(method + ' ' + (path or '/'))}. GET /openapi.json lists the routes."
     return Result(status=404, code="unknown_route", error=message)
 
 

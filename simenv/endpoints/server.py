@@ -34,12 +34,12 @@ class Server:
         from simenv.endpoints.app import App
         from simenv.endpoints.listener import Listener
 
-        self.directory, self._token = Directory(), _token(settings)
+        self.directory, self.token = Directory(), _token(settings)
         public_url = _public_url(settings)
         listening = _listen(settings.host, settings.port)
         self.url = public_url or _url(listening)
         # Only a fixed port can be an agent's fixed backend URL. On any other, a request must name its world.
-        app = App(self.directory, self.url, self._token, guesses=bool(settings.port))
+        app = App(self.directory, self.url, self.token, guesses=bool(settings.port))
         Listener(app, listening).start()
 
     def url_of(self, world: World, settings: Settings) -> str:
@@ -47,7 +47,7 @@ class Server:
 
     def headers_of(self, world: World, settings: Settings) -> dict[str, str]:
         """What takes a request from the server's root to this world."""
-        authorization = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        authorization = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         return {HEADER: self.directory.add(world, settings.hang), **authorization}
 
 
