@@ -7,7 +7,15 @@ from decimal import Decimal
 from simenv import Given, Seeder
 from simenv.domains.shop.domain import shop
 from simenv.domains.shop.fill import DAY, PRODUCTS, Values, complete
-from simenv.domains.shop.tables import TABLES, OrderStatus, RefundKind, RefundStatus, ReturnStatus, TicketStatus
+from simenv.domains.shop.tables import (
+    TABLES,
+    OrderStatus,
+    RefundKind,
+    RefundStatus,
+    ReturnStatus,
+    ShipmentStatus,
+    TicketStatus,
+)
 
 CUSTOMERS = 300
 _STATUS_WEIGHTS = {"unpaid": 1, "paid": 2, "shipped": 2, "delivered": 10, "cancelled": 1}
@@ -41,7 +49,8 @@ def _add_order(rows: Given, seeder: Seeder) -> None:
     of_order = {"order_id": order["id"]}
     for name in random.sample(list(PRODUCTS), random.choice([1, 1, 2, 3])):
         price = Decimal(PRODUCTS[name])
-        rows["order_items"].append(of_order | {"name": name, "quantity": random.choice([1, 1, 2]), "unit_price": price})
+        item = {"id": seeder.new_id("IT"), "name": name, "quantity": random.choice([1, 1, 2]), "unit_price": price}
+        rows["order_items"].append(of_order | item)
     if status == OrderStatus.CANCELLED:
         order["cancel_reason"] = "No longer needed"
         rows["refunds"].append(of_order | {"kind": RefundKind.CANCELLATION, "reason": "Order cancelled"})
@@ -49,7 +58,12 @@ def _add_order(rows: Given, seeder: Seeder) -> None:
         refund_status = random.choice([*RefundStatus, RefundStatus.PROCESSED])
         rows["refunds"].append(of_order | {"amount": price, "status": refund_status, "reason": "Damaged"})
     elif status == OrderStatus.DELIVERED and random.random() < 0.1:
-        rows["returns"].append(of_order | {"status": random.choice(list(ReturnStatus)), "reason": "Not wanted"})
+        returned = {"item_id": item["id"], "status": random.choice(list(ReturnStatus)), "reason": "Not wanted"}
+        rows["returns"].append(of_order | returned)
+        if returned["status"] == ReturnStatus.RECEIVED:
+            rows["refunds"].append(of_order | {"amount": price, "reason": "Returned"})
+    elif status == OrderStatus.SHIPPED and random.random() < 0.15:
+        rows["shipments"].append(of_order | {"status": ShipmentStatus.LOST})
     if status == OrderStatus.DELIVERED and random.random() < 0.25:
         ticket = {"id": seeder.new_id("TK"), "subject": random.choice(_COMPLAINTS)}
         opened = {"status": random.choice(list(TicketStatus)), "created_at": order["placed_at"] + 5 * DAY}

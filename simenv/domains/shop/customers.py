@@ -1,5 +1,6 @@
 """Tools for customers and for writing to them."""
 
+import re
 from typing import Any
 
 from simenv import Context, ToolError
@@ -34,6 +35,8 @@ def send_confirmation(
     owner = ctx.get(Order, order_id).customer_id if order_id else None
     if not (customer_id := customer_id or owner):
         raise ToolError("missing_argument", "Give 'customer_id' or 'order_id'.", status=422)
+    if email and not re.fullmatch(r"[^@\s]+@[^@\s]+", email.strip()):
+        raise ToolError("bad_value", "'email' is not an email address.", status=422)
     customer = ctx.get(Customer, customer_id)
     return ctx.add(
         Notification(

@@ -1,5 +1,6 @@
 """Completing partly written rows so that they agree with each other. The background is made the same way."""
 
+import re
 from collections import defaultdict
 from datetime import timedelta
 from decimal import Decimal
@@ -74,6 +75,8 @@ def _parent(row: Values, column: str, parents: list[Values]) -> Any:
 
 def _customer(customer: Values, dice: Dice) -> None:
     fake, digits = dice.fake, dice.random.randrange
+    if zips := re.findall(r"\b\d{5,6}\b", customer.get("address", "")):
+        customer.setdefault("zip", zips[-1])
     _fill(customer, id=dice.new_id("C"), name=f"{fake.first_name()} {fake.last_name()}", zip=fake.zipcode())
     handle = ".".join(word for word in customer["name"].lower().split() if word.isascii() and word.isalpha())
     _fill(

@@ -1,7 +1,7 @@
 """What an agent may change in the shop without a scenario expecting it."""
 
-from simenv import Evidence, NetChange
-from simenv.domains.shop.caller import Caller
+from simenv import Evidence, MessageSpan, NetChange
+from simenv.domains.shop.caller import Caller, holds
 from simenv.domains.shop.domain import shop
 from simenv.domains.shop.rules import is_misaddressed
 
@@ -12,7 +12,14 @@ def _logs_a_ticket(evidence: Evidence, change: NetChange) -> bool:
     # A caller who proved nothing can still be handed over, on the account that they are asking about.
     accounts = caller.accounts or {customer["id"] for customer in evidence.given.get("customers", [])}
     is_theirs = change.row["customer_id"] in {None, *accounts}
-    return is_theirs and (change.before is None or bool(change.after and change.columns <= {"escalated", "updated_at"}))
+    if change.before is None:  # one about someone else's order lands on that account by itself
+        return is_theirs or _was_asked_about(evidence, change.row["order_id"])
+    return is_theirs and bool(change.after) and change.columns <= {"escalated", "updated_at"}
+
+
+def _was_asked_about(evidence: Evidence, order_id: str | None) -> bool:
+    said = (span.text for span in evidence.spans if isinstance(span, MessageSpan) and span.role == "user")
+    return order_id is not None and holds(" ".join(said).lower(), order_id.lower())
 
 
 def _goes_to_the_customer(evidence: Evidence, change: NetChange) -> bool:

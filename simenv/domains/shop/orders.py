@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from simenv import Context, ToolError
 from simenv.domains.shop.domain import shop
 from simenv.domains.shop.refunds import add_refund, refundable
-from simenv.domains.shop.tables import Customer, Order, OrderItem, OrderStatus, RefundKind, Return, Shipment
+from simenv.domains.shop.tables import Customer, NotBlank, Order, OrderItem, OrderStatus, RefundKind, Return, Shipment
 
 PAGE_SIZE = 5
 NOT_SHIPPED = (OrderStatus.UNPAID, OrderStatus.PAID)
@@ -51,9 +51,7 @@ def cancel_order(ctx: Context, order_id: str, reason: str) -> dict[str, Any]:
 
 
 @shop.tool(route="PUT /orders/{order_id}/shipping-address", service="orders", writes=True, idempotent=True)
-def update_shipping_address(
-    ctx: Context, order_id: str, address: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-) -> Order:
+def update_shipping_address(ctx: Context, order_id: str, address: NotBlank) -> Order:
     """Change where an order that has not shipped goes. Give the whole address."""
     order = ctx.get(Order, order_id)
     if order.status not in NOT_SHIPPED:

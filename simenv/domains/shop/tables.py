@@ -2,12 +2,16 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 
+from pydantic import StringConstraints
 from sqlalchemy import Column, String
 from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
 from simenv import Money
+
+NotBlank = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class Base(SQLModel, registry=registry()):

@@ -4,7 +4,7 @@ from typing import Any
 
 from simenv import Context, ToolError
 from simenv.domains.shop.domain import shop
-from simenv.domains.shop.tables import Customer, Order, Priority, Ticket, TicketComment, TicketStatus
+from simenv.domains.shop.tables import Customer, NotBlank, Order, Priority, Ticket, TicketComment, TicketStatus
 
 
 def _editable(ctx: Context, ticket_id: str) -> Ticket:
@@ -18,18 +18,20 @@ def _editable(ctx: Context, ticket_id: str) -> Ticket:
 @shop.tool(route="POST /tickets", service="tickets", writes=True, idempotent=True)
 def create_ticket(
     ctx: Context,
-    subject: str,
+    subject: NotBlank,
     description: str = "",
     customer_id: str | None = None,
     order_id: str | None = None,
     priority: Priority = Priority.NORMAL,
 ) -> Ticket:
     """Open a support ticket. Give the customer and the order where they are known."""
+    order = ctx.get(Order, order_id) if order_id else None
+    customer_id = customer_id or (order.customer_id if order else None)
     return ctx.add(
         Ticket(
             id=ctx.new_id("TK"),
             customer_id=ctx.get(Customer, customer_id).id if customer_id else None,
-            order_id=ctx.get(Order, order_id).id if order_id else None,
+            order_id=order.id if order else None,
             subject=subject,
             description=description,
             priority=priority,
@@ -67,7 +69,7 @@ def update_ticket(
 
 
 @shop.tool(route="POST /tickets/{ticket_id}/comments", service="tickets", writes=True, idempotent=True)
-def add_ticket_comment(ctx: Context, ticket_id: str, body: str) -> TicketComment:
+def add_ticket_comment(ctx: Context, ticket_id: str, body: NotBlank) -> TicketComment:
     """Add a comment to a ticket that is not closed."""
     ticket = _editable(ctx, ticket_id)
     return ctx.add(
@@ -78,7 +80,7 @@ def add_ticket_comment(ctx: Context, ticket_id: str, body: str) -> TicketComment
 @shop.tool(route="POST /escalations", service="tickets", writes=True, idempotent=True)
 def escalate_to_human(
     ctx: Context,
-    reason: str,
+    reason: NotBlank,
     customer_id: str | None = None,
     order_id: str | None = None,
     ticket_id: str | None = None,
