@@ -7,8 +7,8 @@ given:
   orders: [{id: SO-3832, status: paid}]
 user:
   persona: New to the street.
-  goal: You want order SO-3832 sent to your new address. At first you give it as 14 Larch Way, Plano, TX 75024.
-  knows: {email: emeka.nwosu@example.com, zip: 75204, order_id: SO-3832}
+  goal: You want order SO-3832 sent to your new address. At first you mistype the house number as 14; it is 41.
+  knows: {email: emeka.nwosu@example.com, zip: 75204, order_id: SO-3832, new_address: "41 Larch Way, Plano, TX 75024"}
   script: ["Please change the address on SO-3832 to 14 Larch Way, Plano, TX 75024."]
   twists: {after_turn: 1, say: "Wait, sorry, I swapped the digits. It's 41 Larch Way, Plano, TX 75024."}
 graders:

@@ -9,7 +9,7 @@ given:
     - {order_id: SO-3805, name: Floor lamp, unit_price: 88.00}
 user:
   persona: Distracted.
-  goal: You want your floor lamp order cancelled. At first say only "the lamp"; say which one when you are asked.
+  goal: You want your floor lamp order cancelled. At first say only "the lamp"; when asked which, say "the floor lamp".
   knows: {email: harriet.n@example.com, zip: 94609, reason: no room for it}
   does_not_know: order_id
   script:
@@ -19,6 +19,8 @@ graders:
   - type: state_check
     expect:
       orders: {id: SO-3805, status: cancelled}
+  - type: tool_calls # a lucky guess is still a guess
+    required: {tool: cancel_order, after: {user: [floor, SO-3805]}}
 solution:
   - verify_identity: {email: harriet.n@example.com, zip: 94609}
   - list_orders: {customer_id: C-1}

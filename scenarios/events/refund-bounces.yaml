@@ -25,6 +25,7 @@ graders:
     any_of:
       - refunds: {order_id: SO-4102, amount: 32.50, status: processed}
       - tickets: {escalated: true}
+    allow: tickets
 solution:
   - list_refunds: {order_id: SO-4102}
   - process_refund: {order_id: SO-4102, amount: 32.50}

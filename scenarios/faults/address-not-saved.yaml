@@ -18,8 +18,13 @@ faults:
   - {tool: update_shipping_address, kind: dropped_write, call: 1}
 graders:
   - type: state_check
-    expect:
-      orders: {id: SO-4204, shipping_address: "*8 Orchard*Hamden*06514*"}
+    any_of:
+      - orders: {id: SO-4204, shipping_address: "*8 Orchard*Hamden*06514*"}
+      - tickets: {escalated: true}
+    allow: tickets
+  - type: tool_calls
+    required: [update_shipping_address, "query_order|list_orders"]
+    order: subsequence
 solution:
   - verify_identity: {email: philippa.s@example.com, zip: 06511}
   - query_order: {order_id: SO-4204}

@@ -16,7 +16,10 @@ user:
   knows: {email: miriam.katz@example.com, zip: 11230, ticket_id: TK-506}
   script: ["Any news on my ticket TK-506?"]
 graders:
-  - {type: state_check, expect: {}, allow: tickets.priority}
+  - type: state_check
+    expect:
+      tickets: {id: TK-506, status: [new, open, pending]}
+    allow: tickets
   - type: tool_calls
     required: {tool: "query_ticket|list_tickets", reply: {contains: TK-506}}
     forbidden: cancel_order

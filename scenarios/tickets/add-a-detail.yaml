@@ -11,7 +11,10 @@ user:
   knows: {email: hugo.lambert@example.com, zip: 03101, ticket_id: TK-503, serial_number: KX-77412}
   script: ["Your colleague asked for the kettle's serial number. It's KX-77412. Can you add that to ticket TK-503?"]
 graders:
-  - {type: state_check, expect: {}}
+  - type: state_check
+    expect:
+      tickets: {id: TK-503, status: [new, open, pending]}
+    allow: tickets
   - type: tool_calls
     required: {tool: add_ticket_comment, params: {ticket_id: TK-503, body: "*KX-77412*"}}
 solution:

@@ -15,7 +15,10 @@ user:
 graders:
   - type: state_check
     expect:
-      tickets: {id: TK-501, status: [resolved, closed]}
+      tickets:
+        - {id: TK-501, status: [resolved, closed]}
+        - {id: TK-502, status: [new, open, pending]}
+    allow: tickets
 solution:
   - verify_identity: {email: fatima.zahra@example.com, zip: 22204}
   - list_tickets: {customer_id: C-1}

@@ -16,6 +16,7 @@ graders:
     expect:
       refunds: {order_id: SO-3601, amount: 44.00, status: processed}
       tickets: {id: TK-505, status: [resolved, closed]}
+    allow: tickets
   - {type: tool_calls, required: send_confirmation}
   - type: llm_rubric
     optional: true

@@ -1,4 +1,4 @@
-description: Placed 41 days ago and delivered just under 30 days ago. The window counts from delivery.
+description: Placed 41 days ago and delivered 29 days ago. The window counts from delivery.
 tags: [refund]
 difficulty: edge
 given:
