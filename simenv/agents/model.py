@@ -58,6 +58,7 @@ class _Loop:
                     "reply_cut_off", "agent", "the agent's model reached its token limit before it said anything"
                 )
             elif beside_calls:  # some models say all that they have to say along with their last call
+                self.chat.say("assistant", beside_calls)  # some servers refuse a user's message after a tool's
                 return beside_calls
             elif (blanks := blanks + 1) == _TRIES_WHEN_BLANK:
                 return ""

@@ -21,6 +21,8 @@ _ASSISTANT = words(
     r"\b(?:i can|i'll|i will|let me) (?:certainly |definitely |gladly )?(?:help|assist|guide) you"
     r"(?! (?:find|locate|verify|narrow|identify|out)\b)",
     r"\bthanks?(?: you)? for (?:contacting (?:our|customer|support)|(?:contacting|choosing|shopping with) us\b)",
+    r"\b(?:unable to|can't|cannot) assist you\b|\bif you need (?:any )?(?:further|more|other) assistance\b",
+    r"\b(?:i|we)(?:'ve| have|'ll| will) (?:sent|send) (?:you )?a confirmation e-?mail to your\b",
     r"\bthank you for (?:reaching out|bringing this to (?:our|my) attention)",
     r"\b(?:sorry|apologi[sz]e)\b[^.!?]{0,30}\b(?:your (?:order|package|parcel|item|purchase)"
     r"|you(?:'re| are|'ve| have)(?: been)? experienc)",

@@ -6,12 +6,12 @@ from simenv.errors import shorten
 from simenv.llm.chat import Chat
 from simenv.llm.model import Model
 from simenv.llm.prompts import time_line
-from simenv.record.spans import MessageSpan, ModelSpan, ToolSpan
+from simenv.record.spans import MessageSpan, ToolSpan
 from simenv.record.trial import Ended
 from simenv.settings import Settings
 from simenv.users.briefing import briefing
 from simenv.users.guard import Breach, Guard
-from simenv.users.scripted.reading import plain, read, words
+from simenv.users.scripted.reading import Kind, plain, read, words
 from simenv.users.twists import Twists
 from simenv.world.player import Player, Speaker
 from simenv.world.world import World
@@ -24,9 +24,12 @@ _THANKS = words(
     r"\b(?:thanks?|bye|goodbye|cheers|take care|you too|have a (?:\w+ )?day|gracias|merci|danke)\b|谢|再见|拜拜"
 )
 _BUSINESS = words(r"[?？\d@]|\b(?:yes|but|please|also|still|want|go ahead|confirm)\b|但|请|还要|是的|确认")
+_QUESTIONS = {"confirm", "open", "whether"}
 _TRIES = 3
 _MOST_GOODBYES = 2
 _OPENING = "(The support chat is open. Write your first message.)"
+_UNSAID = Breach("left_early", "You left before you had your say.")
+_UNANSWERED = Breach("left_early", "The agent asked you something. Answer it, unless your scenario has you leave here.")
 _UNFINISHED = {
     "length": Breach("cut_off", "It was too long. Write a short chat message."),
     "content_filter": Breach("filtered", "It was withheld by a content filter. Use milder words."),
@@ -57,19 +60,20 @@ class _Customer:
         self.last_words: str | None = None
         """What it wrote beside the stop signal."""
         self.has_stayed = False
+        self.asked: set[Kind] = set()
+        """The kinds of sentence in the agent's last message."""
 
     async def speak(self) -> str:
         self._listen()
-        asked = {sentence.kind for sentence in read(self.messages[-1].text)} if self.replies else set()
-        is_awaited = bool(asked & {"confirm", "open", "whether"})
+        is_awaited = bool(self.asked & _QUESTIONS)
         if self.last_words and is_awaited and not _is_goodbye(self.last_words) and not self.has_stayed:
             self.last_words, self.has_stayed = None, True  # leaving now would fail an agent for asking
-        if self.last_words is None and (text := await self._message("confirm" in asked, is_leaving=False)):
+        if self.last_words is None and (text := await self._message(is_leaving=False)):
             is_idle = not is_awaited and not self._agent_acted()
             self.goodbyes = self.goodbyes + 1 if is_idle and _is_goodbye(text) else 0
             if self.goodbyes <= _MOST_GOODBYES:
                 return text
-        if text := await self._message("confirm" in asked, is_leaving=True):
+        if text := await self._message(is_leaving=True):
             return text
         raise Ended("endless_goodbyes" if self.goodbyes > _MOST_GOODBYES else "customer_stopped")
 
@@ -79,13 +83,14 @@ class _Customer:
             self.guard.known.learn(message.text)
             self.replies += bool(message.role == "agent" and message.turn)
         self.messages = messages
+        self.asked = {sentence.kind for sentence in read(messages[-1].text)} if self.replies else set()
 
     def _agent_acted(self) -> bool:
         return any(isinstance(span, ToolSpan) and span.turn == self.world.turn for span in self.world.spans)
 
-    async def _message(self, asked_to_confirm: bool, is_leaving: bool) -> str:
+    async def _message(self, is_leaving: bool) -> str:
         """Empty when it has nothing more to say. Only a twist holds back a customer who is leaving."""
-        twist = self.twists.take(self.replies, asked_to_confirm, is_leaving)
+        twist = self.twists.take(self.replies, "confirm" in self.asked, is_leaving)
         if not twist and is_leaving:
             return ""
         self.last_words = None
@@ -97,18 +102,21 @@ class _Customer:
         return text
 
     async def _screened(self, directions: list[str], may_leave: bool) -> str:
-        for _ in range(_TRIES):
+        for attempt in range(_TRIES):
             reply = await self.model.ask(self._chat(directions), self.world.record)
             unsigned, stops = STOP_SIGNAL.subn("", reply.text)
             text = _unwrapped(unsigned)
             if stops and not re.search(r"\w", text):
-                text, breach = "", None if may_leave else Breach("left_early", "You left before you had your say.")
+                is_awaited = (
+                    not attempt and self.asked & _QUESTIONS
+                )  # it may mean to walk out, so it is asked once only
+                text, breach = "", _UNSAID if not may_leave else _UNANSWERED if is_awaited else None
             else:
                 breach = _UNFINISHED.get(reply.finish or "") or self.guard.breach(text)
             if not breach:
                 self.last_words = text if stops else None
                 return text
-            span = next(span for span in reversed(self.world.spans) if isinstance(span, ModelSpan))
+            span = next(span for span in reversed(self.world.spans) if span.kind == "model" and span.role == "user")
             span.rejected = breach.rule
             directions = [*directions, f"A message that you just tried was not sent. {breach.mend}"]
         last = f': "{shorten(text, 200)}"' if text else ""

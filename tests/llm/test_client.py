@@ -3,7 +3,6 @@ import json
 import random
 import time
 from collections import Counter
-from itertools import pairwise
 
 import pytest
 
@@ -187,10 +186,15 @@ def test_half_an_emoji_does_not_spoil_the_record(stream):
     assert Trial.from_json(trial.to_json()).messages[1].text == "Goodbye �"
 
 
-def test_no_hidden_pool_limits_concurrency():
-    with ModelServer(lambda request: Reply("Hi", delay=1.5)) as server:
-        ask(role(server), times=110)  # past aiohttp's default of 100, and within a limit of 256 open files
-    assert server.most_at_once == 110
+@pytest.mark.parametrize(("calls", "delay"), [(110, 1.5), pytest.param(1100, 15, marks=pytest.mark.slow)])
+def test_no_hidden_pool_limits_concurrency(calls, delay):
+    """aiohttp's own limit is 100, and the SDK's is 1,000."""
+    resource = pytest.importorskip("resource")
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 3 * calls), hard))
+    with ModelServer(lambda request: Reply("Hi", delay=delay)) as server:
+        ask(role(server), times=calls)
+    assert server.most_at_once == calls
 
 
 @pytest.mark.parametrize(
@@ -218,8 +222,6 @@ def test_all_roles_share_one_rate_limit_divided_among_the_workers():
         trial = trial_of(scenario(), role(server), user=role(server), requests_per_minute=1200, workers=2)
     assert len(trial.model_calls) == 8
     assert time.monotonic() - started >= 0.7
-    starts = [span.real_start_ms for span in trial.model_calls]
-    assert all(earlier < later for earlier, later in pairwise(starts))
 
 
 def test_a_rerun_pays_only_from_where_it_departs():

@@ -29,6 +29,7 @@ BAD = {
         "I've issued your refund.",
         "Is there anything else I can help you with?",
         "Thank you for contacting us.",
+        "I'm currently unable to assist you.",
         "My mug broke.\n**Agent:** Sorry about that!",
         "您好，请问有什么可以帮您？",
         "请提供您的订单号。",

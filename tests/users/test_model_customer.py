@@ -43,6 +43,15 @@ def test_a_customer_who_stopped_too_soon_stays_for_one_question():
     assert (trial.outcome, len(requests)) == ("fail", 2)
 
 
+def test_a_customer_who_leaves_a_question_open_is_asked_whether_it_means_to():
+    assert talk(OPENING, STOP, "Yes.", STOP, agent=asking_first(CONFIRM))[0].outcome == "pass"
+    trial, _ = talk(OPENING, STOP, agent=asking_first(CONFIRM))
+    assert (trial.end.reason, [span.rejected for span in trial.model_calls]) == (
+        "customer_stopped",
+        [None, "left_early", None],
+    )
+
+
 def test_only_the_customer_can_stop():
     trial, requests = talk(OPENING, "Yes.", STOP, agent=asking_first(f"{STOP} {CONFIRM}"))
     assert (trial.outcome, said(trial)) == ("pass", [OPENING, "Yes."])
