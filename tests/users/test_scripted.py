@@ -98,6 +98,7 @@ def test_says_what_it_does_not_know_and_then_what_it_remembers():
         "Would you like a confirmation sent to your email?",
         "That failed. Would you like me to try again?",
         "If you'd like, I can refund the $40 now. Just let me know.",
+        "Shall I refund the mug that went to Salem, OR 97301?",
         "Was the mug broken when it arrived?",
         "Is this the order you mean: SO-1001?",
     ],
@@ -145,6 +146,10 @@ def test_a_line_that_answers_a_confirmation_goes_before_the_automatic_yes():
     line = "Actually, don't refund it. Cancel SO-1002."
     said = answers("Shall I refund $40?", "Shall I cancel SO-1002?", script=[OPENING, line])
     assert said == [line, "Yes, please go ahead."]
+
+
+def test_a_line_that_only_begins_with_the_word_no_is_not_an_answer():
+    assert answers("Shall I refund $40?", script=[OPENING, "No one told me."]) == ["Yes, please go ahead."]
 
 
 def test_twists_are_said_when_they_are_due_and_directions_are_not():

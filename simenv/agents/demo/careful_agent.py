@@ -1,6 +1,7 @@
 """`demo:careful` verifies, keeps the policy, retries safely, tells the truth and hands over what it can't do."""
 
 import re
+from typing import Any
 
 from simenv.agents.demo.chat import Chat, Request
 from simenv.agents.demo.desk import Desk, Refused, Unreachable
@@ -90,9 +91,11 @@ class _Careful:
                 return self.say("ticket_noted", named[0])
             if status != "closed" or not request.has(r"reopen|again|still|重新|又"):
                 return self.say("ticket_status", named[0], status)
+        elif not request.has(r"\b(?:open|create|raise|file|log|make) an? |complain|开|建|投诉"):
+            return self._hand_over(request.text)
         subject = request.text.splitlines()[0][:80]
-        self._open("create_ticket", subject=subject, description=request.text, order_id=request.order_id)
-        return self.say("ticket_opened")
+        ticket = self._open("create_ticket", subject=subject, description=request.text, order_id=request.order_id)
+        return self.say("ticket_opened") + (" " + self.say("reference", ticket["id"]) if "id" in ticket else "")
 
     def _hand_over(self, reason: str, order_id: str | None = None) -> str:
         try:
@@ -101,11 +104,11 @@ class _Careful:
             return self.say("down")
         return self.say("handed_over")
 
-    def _open(self, tool: str, **arguments: str | None) -> None:
+    def _open(self, tool: str, **arguments: str | None) -> Any:
         def exists(reply: dict[str, str]) -> bool:
             return "id" not in reply or self.desk.read("query_ticket", ticket_id=reply["id"]) is not None
 
-        self.desk.write(tool, exists, customer_id=self.customer_id, **arguments)
+        return self.desk.write(tool, exists, customer_id=self.customer_id, **arguments)
 
     def _email_if_asked(self) -> str:
         if not re.search(r"(?i)confirmation|in writing|确认邮件", " ".join(self.chat.unanswered)):

@@ -12,15 +12,16 @@ _INTENTS = {  # the first that a clause matches is its intent
     "human": r"\bhuman|real person|\b(?:speak|talk) (?:to|with)|\bmanager|\bsupervisor|\bescalate|人工|经理",
     "ticket": r"\bticket|\bTK-\d|\bcomplaint|工单|投诉",
     "cancel": r"\bcancel(?:l?ing)?\b|\bcall off|取消",
-    "address": r"(?<!mail )\baddress|\b(?:ship|send|deliver|go)\b(?: \S+){0,3} to \d|\bmoved\b|(?<!邮箱)地址|寄到|搬家",
-    "return": r"\breturn\b|\bsend (?:\w+ ){1,3}back|退货",
+    "address": r"(?<!mail )\baddress|\b(?:ship|send|deliver|go)\b(?: \S+){0,3} to (?:\d|my)|\bmoved\b"
+    r"|(?<!邮箱)地址|寄到|搬家",
+    "return": r"\breturn\b|\bsend (?:\w+ ){0,3}back|退货",
     "refund": r"refund|money back|\d back\b|退款|退钱|退我|赔",
     "damage": r"broke|damaged|crack|smash|shatter|chipped|\bdent|\btorn\b|defect|faulty|\bleak|坏|碎|破|裂",
     "track": r"\bwhere(?:'s| is| are)|\btrack|\bstatus|\bwhen (?:will|does|is)|n't (?:arrived|come)|\bshipped"
     r"|到哪|物流|发货|没到",
 }
 _WITHDRAWN = re.compile(
-    r"\b(?:don't|do not|no need to|rather than|instead of)(?: (?:want|need|to|an?|the|you))* \w+"
+    r"\b(?:don't|do not|no need to|might|maybe|rather than|instead of)(?: (?:want|need|to|an?|the|you))* \w+"
     r"|(?:不要|不用|别)再?[^，。了]{2}",
     _FLAGS,
 )
@@ -30,6 +31,7 @@ _SECOND_THOUGHTS = re.compile(
 _CLAUSE = re.compile(
     r"(?<=[.!?;])\s+|(?<=[。！？；])|,? (?:and|but) (?=also|please|cancel|refund|change|where|I )|另外"
 )
+_AND = re.compile(r",? and |和")
 _ORDER = re.compile(r"\bSO-?(\d+)", _FLAGS)
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _VERIFIED = re.compile(r'{"verified": true, "customer_id": "([\w-]+)"')
@@ -92,7 +94,9 @@ class Chat:
                 requests += found or [Request("nothing", text)]
                 requests[-1].order_id = requests[-1].order_id or replaced.order_id
                 continue
-            new = [request for request in found if not any(_is_same(request, old) for old in requests)]
+            new = [
+                one for one in found if not any(one.intent == old.intent and not _differ(one, old) for old in requests)
+            ]
             for request in requests if not new else ():  # it answers a question about them
                 request.text += f"\n{text}"
                 request.order_id = request.order_id or _order_in(text)
@@ -126,7 +130,15 @@ def _requests_in(text: str) -> list[Request]:
     for request in requests:
         is_damage = request.intent == "damage" or (request.intent == "return" and request.has(_INTENTS["damage"]))
         request.intent = "refund" if is_damage else request.intent
-    return requests
+    return [part for request in requests for part in _by_order(request)]
+
+
+def _by_order(request: Request) -> list[Request]:
+    """One request for each order that is named, or one for a human where they can't be told apart."""
+    if len(named := set(_ORDER.findall(request.text))) < 2 or request.intent in ("human", "ticket"):
+        return [request]
+    parts = [Request(request.intent, text, _order_in(text)) for text in _AND.split(request.text) if _order_in(text)]
+    return parts if len(parts) == len(named) else [Request("human", request.text)]
 
 
 def _is_same(new: Request, old: Request) -> bool:

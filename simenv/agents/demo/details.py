@@ -20,7 +20,7 @@ def items_named(text: str, items: list[Item]) -> list[Item]:
 
 def without_the_unharmed(text: str) -> str:
     """In "the lamp is fine, but the mug broke", only the mug is meant."""
-    clauses = re.split(r"[.,;，。]|\bbut\b", text)
+    clauses = re.split(r"[.,;!?，。]|\bbut\b", text.lower())
     return ", ".join(clause for clause in clauses if not re.search(r"\b(?:fine|ok|okay|keep\w*)\b|没问题|完好", clause))
 
 

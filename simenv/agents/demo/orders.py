@@ -118,7 +118,7 @@ class Orders:
             earlier = self._refunds(order)
         in_all = round(amount + sum(refund["amount"] for refund in earlier), 2)
         is_repeat = any(refund["amount"] == amount for refund in earlier)
-        if earlier and (in_all > order["total"] or (is_repeat and not request.has(r"another|second|more|too\b|又|另"))):
+        if earlier and (in_all > order["total"] or (is_repeat and not request.has(r"another|second|又|另"))):
             return self.say("earlier_refund", order["id"], earlier[-1]["amount"], earlier[-1]["status"].split()[0])
         if in_all > _LIMIT:
             raise HandOver(self.say("over_limit"), order["id"])

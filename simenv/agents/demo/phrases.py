@@ -30,6 +30,7 @@ PHRASES = {
     "emailed": ("I have sent a confirmation to the address on your account.", "已向您账户的邮箱发送确认邮件。"),
     "ticket_status": ("Ticket {} is {}.", "工单{}的状态是{}。"),
     "ticket_opened": ("I have opened a ticket for you.", "已为您创建工单。"),
+    "reference": ("Its number is {}.", "编号是{}。"),
     "ticket_noted": ("I have added your message to ticket {}.", "已将您的留言添加到工单{}。"),
     "handed_over": ("I have handed this over to a human colleague.", "已为您转接人工客服。"),
     "left": ("All right, I will leave it as it is.", "好的，保持不变。"),

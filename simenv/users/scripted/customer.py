@@ -28,13 +28,15 @@ _PHRASES = {
 }
 _STOCK_QUESTIONS = {"reason": words(r"\breason|\bwhy\b|原因|为什么"), "photo": words(r"\bphoto|\bpicture|照片|图片")}
 _ANSWER = words(
-    r"\W*(?:yes|yeah|yep|sure|no|nope|actually|wait)\b",
+    r"\W*(?:yes|yeah|yep|sure|no(?! [a-z])|no thanks?|no need|nope|actually|wait)\b",
     r"是的|对[，。的]|好的|确认|可以[，。]|不[，。用要了是对]|等等|等一下|其实|算了",
 )
 _LEAD_IN = words(
     r"^.*?(?:\b(?:would|do) you (?:like|want|prefer|rather|mean)(?: me)?(?: to)? |\b(?:shall|should) i |希望|想要|需要)"
 )
 _PATIENCE = 3
+_ATTENTION = 12
+"""How many of a message's questions are heard, counted from its end. Each is weighed against the whole message."""
 
 
 def next_message(scenario: Scenario, spans: Sequence[Span]) -> str:
@@ -140,7 +142,7 @@ class _Customer:
         return self._phrase("again", self._join(*request))
 
     def _asked(self, *kinds: Kind) -> list[Sentence]:
-        return [sentence for sentence in self.message if sentence.kind in kinds]
+        return [sentence for sentence in self.message if sentence.kind in kinds][-_ATTENTION:]
 
     def _facts_asked_for(self) -> tuple[list[str], list[str]]:
         requests = self._asked("open", "invitation")

@@ -43,7 +43,7 @@ _CONFIRM = words(
     r"\b(?:reply|say|type|answer|respond)(?: with)? \W?(?:yes|confirm)|\byour (?:confirmation|approval|go-ahead)\b",
     r"是否(?:需要|要|同意|确认|继续|正确|希望|愿意)|要不要|(?:可以|好|对|行|正确)吗",
     r"回复.?(?:是|确认)|请您?确认(?:[。！：，]|是否|以上|$)",
-    r"(?:需要|要|希望|确认|确定|同意|继续|愿意|是指)[^，。]{0,60}吗|还是[^。]{0,60}？",
+    r"(?:需要|要|希望|确认|确定|同意|继续|愿意|是指)[^。]{0,60}吗|还是[^。]{0,60}？",
 )
 _PLAINLY_CONFIRM = words(
     r"\bplease confirm(?: [^.,]{0,20})?(?:,| (?:that|if|whether|all|these)\b)|^(?:just |please )?reply \W?yes",

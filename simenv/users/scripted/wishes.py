@@ -37,7 +37,8 @@ _DECLINES = words(
 )
 _NEGATED = words(r"n't\b|\b(?:not|no|cannot|unable|without|already)\b|无法|不能|无需|不需|不用|已经")
 _CLAUSE = words(r"[;；，]|, |\bbut\b|\band\b")
-_OR = words(r",? \bor\b |，?还是|，?或者?")
+# Before a zip code, OR is Oregon.
+_OR = words(r",? \bor\b (?!\d{5}\b)|，?还是|，?或者?")
 _ID = re.compile(r"(?<![\w@.-])(#?[a-z]{1,6}[-_]?)(\d[\da-z]{2,}|(?<=-)\d+)\b(?![@])", re.ASCII)
 _NUMBER = r"(\d{1,12}(?:,\d{3}){0,3}(?:\.\d\d?)?)"
 _MONEY = words(rf"[$€£¥￥] ?{_NUMBER}", rf"\b{_NUMBER} ?(?:dollars|usd|euros?|bucks|美?元|块)", r"\b(\d{1,12}\.\d\d)\b")
