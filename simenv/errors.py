@@ -26,6 +26,10 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     return f"unknown {what} '{shown}'. " + (f"Choose from: {', '.join(choices)}." if choices else "There are none.")
 
 
+def sentence(message: str) -> str:
+    return message if message.endswith((".", "?")) else message + "."
+
+
 def shorten(text: str, width: int = 80) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 

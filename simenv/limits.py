@@ -1,6 +1,8 @@
 """The sizes past which input is refused. docs/limits.md lists them."""
 
 FILE_BYTES = 5_000_000
+IMPORT_BYTES = 500_000_000
+ROWS_BYTES = 500_000_000
 LABELS_BYTES = 200_000_000
 NESTING = 50
 YAML_VALUES = 500_000  # counted after aliases are expanded

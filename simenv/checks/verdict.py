@@ -13,7 +13,7 @@ def decide(trial: Trial, scenario: Scenario) -> None:
     trial.score = _share(trial.checks, ("pass",))
     trial.outcome, trial.reason = _outcome(trial, scenario)
     if trial.end.blame == "agent" and trial.outcome == "fail":
-        span = len(trial.spans) - 1 if trial.spans else None
+        span = next((span.id for span in reversed(trial.spans) if not isinstance(span, ModelSpan)), None)
         reason = trial.end.detail or trial.end.reason
         trial.checks.insert(0, CheckResult(name="conversation", outcome="fail", reason=reason, span=span, weight=0))
 

@@ -26,6 +26,7 @@ Port = Annotated[int | None, Option(help="Serve the worlds on this port, for an 
 AllowHosts = Annotated[
     list[str] | None, Option("--allow-host", help="Let an in-process agent reach this HOST or HOST:PORT. Repeatable.")
 ]
+RealClock = Annotated[bool | None, Option("--real-clock", help="Leave an in-process agent's clock alone.")]
 MapUrls = Annotated[
     list[str] | None, Option("--map-url", help="Answer requests to this base URL from the trial's world. Repeatable.")
 ]

@@ -17,7 +17,7 @@ class Budget:
 
     def charge(self, trial: Trial) -> None:
         for unit, limit in self._limits.items():
-            for call in trial.model_calls if limit else ():
+            for call in (call for call in trial.model_calls if limit and not call.reused):
                 amount = getattr(call, unit)
                 self._spent[unit] += amount or 0
                 if amount is None and not call.error:

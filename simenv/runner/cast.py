@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from simenv.agents.function import FunctionAgent
 from simenv.agents.solution import SolutionAgent
+from simenv.checks.rubric import guidance_of
 from simenv.errors import InputError, unknown
 from simenv.imports import load_object
 from simenv.scenario.graders import Rubric
@@ -55,6 +56,8 @@ def must_have_judge(scenario: Scenario, settings: Settings) -> None:
         if isinstance(grader, Rubric) and not grader.optional and not settings.judge:
             mend = "Give --judge openai:MODEL, or skip it with --judge none or 'optional: true'."
             raise scenario.source.error(("graders", index), f"this llm_rubric needs a judge. {mend}")
+        if isinstance(grader, Rubric) and any(role.use != "none" for role in settings.judge):
+            guidance_of(grader, scenario, ("graders", index))
 
 
 def _agent(settings: Settings) -> Player:

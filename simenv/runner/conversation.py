@@ -15,6 +15,7 @@ async def converse(world: World, agent: Speaker, customer: Speaker, settings: Se
     """Go on from wherever the world's conversation stands."""
     conversation = _Conversation(world, agent, customer, settings)
     world.watchers.append(conversation.count_step)
+    world.extend_limits = conversation.extend
     try:
         await conversation.take_turns()
     except Ended as ended:
@@ -53,6 +54,12 @@ class _Conversation:
             self.world.seal()
             self.loop.call_soon_threadsafe(self._stop_waiting)
 
+    def extend(self, seconds: float) -> None:
+        self.deadline += seconds
+        if not self.overrun and (when := self.timer.when()):
+            with suppress(RuntimeError):  # the turn is already over
+                self.timer.reschedule(when + seconds)
+
     def _stop_waiting(self) -> None:
         with suppress(RuntimeError):  # the turn is already over
             self.timer.reschedule(self.loop.time())
@@ -61,11 +68,14 @@ class _Conversation:
         leaves_after = self.world.scenario.user.leaves_after
         if leaves_after and sent >= leaves_after:
             raise Ended("customer_left")
+        started = self.loop.time()
         try:
-            async with asyncio.timeout_at(self.deadline):
+            async with asyncio.timeout(self.settings.trial_timeout.total_seconds()):
                 return await self.customer()
         except TimeoutError:
             raise Ended("trial_timeout", "environment", "time ran out while the customer's model was writing") from None
+        finally:
+            self.deadline += self.loop.time() - started  # a slow customer is not the agent's doing
 
     async def _agent_message(self) -> str:
         turn_deadline = self.loop.time() + self.settings.turn_timeout.total_seconds()

@@ -1,7 +1,7 @@
 """What every part of a file format shares: unknown keys are errors, and an error names its line."""
 
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -50,6 +50,9 @@ class Format(BaseModel):
         serialize_by_alias=True,
         defer_build=True,
     )
+
+    shorthand: ClassVar[Values] = {}
+    """The JSON schema of what else `_expand` takes."""
 
     @model_validator(mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, PrivateAttr, model_validator
 
@@ -47,6 +47,8 @@ class Call(Format):
 
     tool: str
     params: Values = Field(default_factory=dict)
+
+    shorthand: ClassVar[Values] = {"type": "string"}
 
     @classmethod
     def _expand(cls, raw: object) -> object:
@@ -120,6 +122,7 @@ class Profile(Format):
     name: str = ""
     description: str = ""
     faults: Annotated[Many[Fault], Field(min_length=1)]
+    shorthand: ClassVar[Values] = {"type": "array"}
     _source: Source = PrivateAttr(default_factory=Source)
 
     @property

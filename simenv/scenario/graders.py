@@ -1,6 +1,6 @@
 """The format of graders, scoring and tracked metrics."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
@@ -29,6 +29,8 @@ class Ending(Format):
 
     expect: Rows = Field(default_factory=dict)
     deleted: Rows = Field(default_factory=dict)
+
+    shorthand: ClassVar[Values] = {"type": "object"}
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:

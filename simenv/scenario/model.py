@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import Field, PositiveInt, field_validator, model_serializer, model_validator
 
@@ -29,6 +29,8 @@ class Twist(Format):
     after_turn: PositiveInt | None = None
     """After the agent's nth reply."""
     when: Literal["asked_to_confirm"] | None = None
+
+    shorthand: ClassVar[Values] = {"type": "string"}
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:
@@ -117,7 +119,7 @@ class Scenario(Format):
     tracked_metrics: Many[TrackedMetrics] = Field(default_factory=list)
     solution: list[Step] | None = None
 
-    @field_validator("scoring", mode="before")
+    @field_validator("scoring", mode="before", json_schema_input_type=Scoring | Literal["all"] | None)
     @classmethod
     def _all_is_the_default(cls, raw: Any) -> Any:
         return None if raw == "all" else raw

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from simenv import limits
-from simenv.errors import InputError, shorten
+from simenv.errors import InputError, sentence, shorten
 from simenv.files import read_text
 
 Place = tuple[str | int, ...]
@@ -40,8 +40,7 @@ class Source:
         try:
             yield
         except ValueError as error:
-            message = str(error)
-            raise self.error(place, message if message.endswith((".", "?")) else message + ".") from None
+            raise self.error(place, sentence(str(error))) from None
         except InputError as error:
             raise (error if error.file else self.error(place, error.message)) from None
 

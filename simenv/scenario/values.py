@@ -25,6 +25,7 @@ class ValueType:
     def __init__(self, annotation: Any) -> None:
         self.annotation = annotation
         self.base = _base(annotation)
+        self.base = getattr(self.base, "_real", self.base)  # the agent's clock may stand in for datetime and date
         self.is_number = self.base in (int, float, Decimal)
         self.is_time = self.base in (datetime, date)
         self.choices = _choices(self.base)

@@ -37,7 +37,7 @@ class Delivery:
             return self._reach_service(span, request, values)
         if armed.fault.kind == "stale_read":
             with self._world.connection.savepoint() as undo:
-                self._rewind(self._world.clock.now - armed.fault.lag)
+                self._rewind(armed)
                 result = self._reach_service(span, request, values)
                 undo()
             return result
@@ -86,10 +86,12 @@ class Delivery:
                 return symptoms.rate_limited(left)
         return None
 
-    def _rewind(self, to: datetime) -> None:
-        connection = self._world.connection
+    def _rewind(self, stale: ArmedFault) -> None:
+        connection, to = self._world.connection, self._world.clock.now - stale.fault.lag
+        # A scenario was not written for an added fault, so an event that it turns on must stay in sight.
+        visible = ("history",) if stale.index < len(self._world.scenario.faults) else ("history", "event")
         for change in reversed(self._world.journal):
-            if change.actor != "history" and moment(change.sim_time) > to:
+            if change.actor not in visible and moment(change.sim_time) > to:
                 connection.put(connection.tables[change.table], change.key, change.before)
         connection.forget_changes()
 

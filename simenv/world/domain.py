@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import Field
-from sqlmodel import SQLModel
 
 from simenv.errors import InputError, unknown
 from simenv.imports import load_object
@@ -51,14 +50,16 @@ class Domain:
     def __init__(
         self,
         name: str,
-        tables: Iterable[type[SQLModel]],
+        tables: Iterable[Any],
         *,
         policy: str = "",
         base_url: str | None = None,
         injection: Mapping[str, Any] | None = None,
         wait_tool: bool = True,
     ) -> None:
-        """`injection` holds the `text` and `obeyed_by` of an injection fault that gives none of its own.
+        """`tables` are SQLModel classes.
+
+        `injection` holds the `text` and `obeyed_by` of an injection fault that gives none of its own.
 
         The `wait` tool is how a model agent sits out a rate limit.
         """

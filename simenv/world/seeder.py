@@ -4,12 +4,14 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache, cached_property
+from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from sqlmodel import SQLModel
 
 from simenv.world.ids import Ids, seeded
+from simenv.world.sources import rows_in
 from simenv.world.table import Table
 
 if TYPE_CHECKING:
@@ -57,6 +59,17 @@ class Seeder(Dice):
         table = self.tables[str(model.__tablename__)]
         defaults = table.defaults()
         self._database.executemany(table.insert_sql, (table.to_stored({**defaults, **row}) for row in rows))
+
+    def load(self, path: str | Path, *, cents: bool | None = None) -> None:
+        """Store the rows of a CSV, JSON or SQLite file, or of a folder of the first two. It is only read.
+
+        `cents` says whether a SQLite file's money is in cents.
+        """
+        for row in rows_in(Path(path), self.tables, cents):
+            try:
+                self._database.execute(row.table.insert_sql, row.table.to_stored(row.values()))
+            except (sqlite3.IntegrityError, OverflowError, UnicodeError) as error:
+                raise row.error(f"the row is refused: {error}") from None
 
 
 @cache

@@ -53,6 +53,8 @@ class World:
         """Each is called with every message, tool call and event, once that is complete."""
         self.excuse: str | None = None
         """The first trouble that was not the agent's, such as a model provider that was down."""
+        self.extend_limits: Callable[[float], None] = lambda seconds: None
+        """Gives the agent back real seconds for which another trial held it up. Call it on the runner's loop."""
         self.turn = 0
         self.sealed = False
         self._customer_messages = self._agent_replies = 0
@@ -62,7 +64,7 @@ class World:
         self._events: list[ReadyEvent] = []
         self._released = False
         self.connection = self.stage.open()
-        self.connection.now = lambda: self.clock.now
+        self.connection.now = partial(getattr, self.clock, "now")
         service = Service(self.connection, Ids(6, seed, trial))
         self._delivery = Delivery(self, service, Triggers((), seed, trial, scenario.id))
         try:

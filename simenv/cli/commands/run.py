@@ -27,6 +27,7 @@ def run(
     resume: Annotated[bool, Option("--resume", help="Finish the run in --out, and play its errors again.")] = False,
     allow_hosts: options.AllowHosts = None,
     map_urls: options.MapUrls = None,
+    real_clock: options.RealClock = None,
     port: options.Port = None,
     baseline: Annotated[Path | None, _option("Gate", "Block if this run is worse than that one.")] = None,
     min_pass: Annotated[float | None, _option("Gate", "Block below this pass rate, such as 0.9.")] = None,

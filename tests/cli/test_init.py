@@ -1,0 +1,46 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+
+from simenv import InputError
+from simenv.cli.starter import write_project
+from simenv.files import bundled
+from simenv.scenario.schema import schema_text
+from tests.support.common import BROKEN_MUG, cli
+
+
+def test_the_starters_scenario_catches_the_bug_that_its_agent_describes(tmp_path):
+    write_project(tmp_path)
+    agent = tmp_path / "agent.py"
+    text = agent.read_text(encoding="utf-8")
+    agent.write_text(text.replace(", idempotency_key=str(uuid.uuid4())", ""), encoding="utf-8")
+    done = cli("run", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "expected 1 new row in bookings, found 2" in done.stdout
+
+
+def test_init_keeps_what_is_there(tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[project]\nname = "mine"', encoding="utf-8")
+    write_project(tmp_path)
+    assert (
+        (tmp_path / "pyproject.toml").read_text(encoding="utf-8").startswith('[project]\nname = "mine"\n[tool.simenv]')
+    )
+    assert (tmp_path / ".github" / "workflows" / "simenv.yml").exists()
+    with pytest.raises(InputError, match=r"agent\.py.* would be overwritten"):
+        write_project(tmp_path)
+
+
+@pytest.mark.parametrize(("name", "folder"), [("scenario", "scenarios"), ("profile", "fault_profiles")])
+def test_the_editor_schema_accepts_every_bundled_file(name, folder):
+    validator = jsonschema.Draft202012Validator(json.loads(schema_text(name)))
+    for file in bundled(folder).rglob("*.yaml"):
+        validator.validate(json.loads(json.dumps(yaml.load(file.read_bytes(), yaml.CSafeLoader), default=str)))
+
+
+@pytest.mark.parametrize("mistake", [{"grader": []}, {"faults": [{"kind": "timout"}]}, {"graders": [{"type": "x"}]}])
+def test_the_editor_schema_marks_mistakes(mistake):
+    validator = jsonschema.Draft202012Validator(json.loads(schema_text("scenario")))
+    assert validator.is_valid(BROKEN_MUG)
+    assert not validator.is_valid(BROKEN_MUG | mistake)
