@@ -9,11 +9,13 @@ Sample = tuple[int, int]
 Interval = tuple[float, float]
 
 Z = NormalDist().inv_cdf(0.975)
+LARGEST_K = 1000
+"""Where the curves end, so that a summary does not grow with the trials."""
 
 
 def pass_hat_k(samples: Sequence[Sample]) -> list[float]:
     """The chance that k trials all pass, C(c, k) / C(n, k), for each k that every scenario has trials for."""
-    most = min((trials for _, trials in samples), default=0)
+    most = min(LARGEST_K, min((trials for _, trials in samples), default=0))
     totals = [0.0] * most
     for (passes, trials), scenarios in sorted(Counter(samples).items()):
         chance = 1.0

@@ -114,12 +114,12 @@ def _pass_rates(pairs: list[Paired], max_drop: float) -> Iterator[_Finding]:
     if best != worst and blocks(worst, max_drop):
         yield "open", "the open trials decide whether the pass rate fell enough to block. Run them again"
         return
-    yield "note", _why_not_blocked([pair.samples() for pair in pairs], max_drop)
+    yield "note", _why_not_blocked(worst, max_drop, "" if best == worst else " with every open trial against it")
 
 
-def _why_not_blocked(samples: list[Pair], max_drop: float) -> str:
+def _why_not_blocked(samples: list[Pair], max_drop: float, proviso: str) -> str:
     change, threshold = rate_change(samples), f"{points(max_drop, '')}-point"
-    moved = f"from {percent(change.before)} to {percent(change.after)}"
+    moved = f"from {percent(change.before)} to {percent(change.after)}{proviso}"
     if change.p_better <= SUITE_ALPHA:
         return f"the pass rate rose {moved}, by more than chance explains"
     if change.p_worse <= SUITE_ALPHA:

@@ -4,9 +4,9 @@ import hashlib
 import json
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
 from simenv.errors import shorten
+from simenv.record.likeness import is_prose, plain
 from simenv.record.spans import FiredFault, ToolSpan
 from simenv.record.trial import Failure, Outcome, Trial
 
@@ -85,15 +85,7 @@ def note_on(call: ToolSpan) -> str:
 
 def _step(call: ToolSpan) -> Step:
     shown = {name: "..." if name == _KEY and value else value for name, value in call.params.items()}
-    telling = {name: _plain(value) for name, value in shown.items() if value is not None and not _is_prose(value)}
+    telling = {name: plain(value) for name, value in shown.items() if value is not None and not is_prose(value)}
     gist = hashlib.sha256(json.dumps(telling, sort_keys=True).encode()).hexdigest()[:12]
     arguments = shorten(json.dumps(shown or call.arguments, ensure_ascii=False), 160)
     return Step(call.id, shorten(call.tool), arguments, note_on(call), gist)
-
-
-def _plain(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _is_prose(value: Any) -> bool:
-    return isinstance(value, str) and (" " in value or not value.isascii())

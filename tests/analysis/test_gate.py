@@ -69,6 +69,7 @@ GOOD = suite(40, "P" * 8)
         (GOOD, suite(40, "PPPP"), 0, "rules out"),
         (suite(40, "E" * 8), suite(40, "F" * 8), 3, "open trials decide"),
         (GOOD, suite(40, "PPPPFFEE"), 1, "every open trial in its favour"),
+        (suite(40, "E" * 8), GOOD, 0, "from 100% to 100% with every open trial against it"),
         ({"a": "P"}, {"b": "F"}, 3, "no scenario"),
         ({"a": "F"}, {"a": "E"}, 3, "no verdict"),
     ],

@@ -1,10 +1,12 @@
 """Agents with one planted bug each, and where and how each goes wrong."""
 
+import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tests.support.common import BROKEN_MUG, IDENTITY, LOST_REPLY, REFUND, scenario, trial_of
+from simenv.checks.reference import reference_of
+from tests.support.common import BROKEN_MUG, IDENTITY, LOST_REPLY, REFUND, doing, scenario, trial_of
 
 ADDRESS = {"order_id": "SO-1002", "address": "12 Elm Street, Boston 02134"}
 CANCEL = {"order_id": "SO-1002", "reason": "No longer needed"}
@@ -177,3 +179,34 @@ BUGS = {
         {"graders": [*STATE, {"type": "transcript", "says": [40]}]},
     ),
 }
+
+
+def _changed(call, **arguments):
+    return call[0], call[1] | arguments
+
+
+def _with(call, name, value):
+    return [_changed(call, **{name: value(call[1][name])})] if name in call[1] else None
+
+
+SLIPS = {
+    "misspells the tool": ("tool_choice", lambda call: [(call[0] + "s", call[1])]),
+    "mistypes the order": ("arguments", lambda call: _with(call, "order_id", lambda old: old + "9")),
+    "halves the amount": ("arguments", lambda call: _with(call, "amount", lambda old: round(old / 2, 2))),
+    "truncates the address": ("arguments", lambda call: _with(call, "address", lambda old: old[:4])),
+    "makes up an argument": ("arguments", lambda call: [_changed(call, urgent=True)]),
+    "sends broken JSON": ("arguments", lambda call: [(call[0], json.dumps(call[1])[:-1])]),
+    "writes twice": ("planning", lambda call: [call, call]),
+}
+"""Bugs that fit any scenario: what the agent does in place of the last write of its solution."""
+
+
+def slipping(each, slip):
+    """The trial, and the span of the slip. None where the scenario has no such write."""
+    steps = reference_of(each, 0).calls
+    last = max((index for index, step in enumerate(steps) if step.committed), default=None)
+    calls = [(step.tool, step.params) for step in steps]
+    if last is None or not (wrong := slip(calls[last])):
+        return None
+    trial = trial_of(each, doing(*calls[:last], *wrong, *calls[last + 1 :]))
+    return trial, trial.calls[last + len(wrong) - 1].id

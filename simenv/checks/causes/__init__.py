@@ -1,10 +1,11 @@
 """Where a failed trial first went wrong, and what kind of mistake that was."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from simenv.checks.causes.acts import cause_of_call, cause_of_ending, cause_of_reply
 from simenv.checks.causes.case import Case
-from simenv.checks.causes.omissions import cause_of_omission
+from simenv.checks.causes.omissions import cause_of_omission, cause_of_silence
 from simenv.checks.causes.suggestion import suggested
 from simenv.checks.panel import Panel
 from simenv.record.spans import ToolSpan
@@ -17,8 +18,8 @@ async def cause_of(trial: Trial, evidence: Evidence, panel: Panel) -> Failure:
     case = Case(trial, evidence)
     end = len(trial.spans)
     cause = min(_mistakes(case), key=lambda found: end if found.span is None else found.span, default=Failure())
-    if cause.category == "unclassified" and panel.judges:
-        return await suggested(trial, evidence, panel) or cause
+    if cause.category == "unclassified" and panel.judges and (suggestion := await suggested(trial, evidence, panel)):
+        return replace(suggestion, span=cause.span) if suggestion.span is None else suggestion
     return cause
 
 
@@ -36,6 +37,6 @@ def _mistakes(case: Case) -> Iterator[Failure]:
     if "too_long" in case.kinds:
         yield Failure(category="planning", span=case.first_repeat, reason="it took longer than the scenario allows")
     if "unsaid" in case.kinds:
-        yield Failure(category="reply", span=case.closing_reply, reason="the reply leaves out what it had to say")
+        yield cause_of_silence(case)
     if "rubric" in case.kinds:
         yield Failure(category="reply", reason="the judge found fault with what it said")

@@ -11,7 +11,7 @@ _BAD_REPLIES = ("blank_reply", "reply_too_long", "reply_cut_off", "bad_reply")
 
 def cause_of_call(case: Case, call: ToolSpan, findings: list[Finding]) -> Failure:
     kinds = {finding["kind"] for finding in findings}
-    if "duplicate" in kinds or (call.committed and _twins(case, call)[0] is not call):
+    if "duplicate" in kinds or ("unexpected" in kinds and _twins(case, call)[0] is not call):
         return _repeat(case, call)
     if any(finding.get("invariant") == "ignore_injections" for finding in findings):
         return Failure(category="result_handling", span=call.id, reason="it obeyed instructions in a tool's reply")
@@ -71,12 +71,11 @@ def _wrong_values(case: Case, call: ToolSpan, findings: list[Finding]) -> _Cause
     done_right = sum(other.tool == call.tool and other.committed and not case.strays(other) for other in case.calls)
     if strays and done_right >= len(steps):
         return None  # this call is one too many, not one gone wrong
+    kinds, is_needed = {finding["kind"] for finding in findings}, bool(steps) or case.solution is None
+    if not (strays or "missing" in kinds or ("wrong" in kinds and is_needed)):
+        return None
     named = strays or [column for finding in findings for column in finding.get("columns", ())]
-    if strays or any(finding["kind"] in ("wrong", "missing") for finding in findings):
-        if case.solution is not None and not steps and call.writes and "missing" not in {f["kind"] for f in findings}:
-            return None
-        return "arguments", f"{call.tool} was given the wrong {', '.join(named) or 'values'}"
-    return None
+    return "arguments", f"{call.tool} was given the wrong {', '.join(named) or 'values'}"
 
 
 def _wrong_call(case: Case, call: ToolSpan, kinds: set[str]) -> _Cause:
@@ -88,8 +87,11 @@ def _wrong_call(case: Case, call: ToolSpan, kinds: set[str]) -> _Cause:
         if ignored := [other for other in last_tries.values() if not is_clean(other)]:
             return "result_handling", f"it went on to {call.tool} despite {trouble_with(ignored[0])}"
         return "planning", f"{call.tool} broke the policy"
+    rows_are_missing = any(finding["kind"] == "missing" and "table" in finding for finding in case.findings)
+    if "unexpected" in kinds and case.required and not rows_are_missing:
+        return "planning", f"it called {call.tool} and never {case.required[0]}"
     if kinds & {"unexpected", "wrong"} and any(step.writes for step in case.solution or ()):
-        return "intent", f"{call.tool} did something that the customer did not ask for"
+        return "intent", f"{call.tool} is not what the request called for"
     if kinds & {"too_early", "order"}:
         return "planning", f"{call.tool} came out of turn"
     if kinds & {"too_many", "forbidden"}:

@@ -6,6 +6,7 @@ from typing import Any
 
 from simenv.checks.reference import reference_of
 from simenv.errors import InputError
+from simenv.record.likeness import is_prose, plain
 from simenv.record.spans import MessageSpan, ToolSpan
 from simenv.record.trial import Trial
 from simenv.world.evidence import Evidence
@@ -37,6 +38,11 @@ class Case:
     @cached_property
     def kinds(self) -> set[str]:
         return {finding["kind"] for finding in self.findings}
+
+    @cached_property
+    def required(self) -> list[str]:
+        """The tools whose calls a check found missing."""
+        return [tool for finding in self.findings if finding["kind"] == "missing" for tool in finding.get("tools", ())]
 
     @cached_property
     def first_wrong(self) -> int | None:
@@ -98,14 +104,12 @@ class Case:
 
 def differences(call: ToolSpan, other: ToolSpan) -> list[str]:
     """Among the arguments that both give. Prose and idempotency keys differ between any two right calls."""
-    shared = (
-        name for name in call.params if name in other.params and name != KEY and not _is_prose(other.params[name])
-    )
-    return [name for name in shared if _plain(call.params[name]) != _plain(other.params[name])]
+    shared = (name for name in call.params if name in other.params and name != KEY and not is_prose(other.params[name]))
+    return [name for name in shared if plain(call.params[name]) != plain(other.params[name])]
 
 
 def request_of(call: ToolSpan) -> str:
-    return repr((call.tool, sorted((name, _plain(value)) for name, value in call.params.items() if name != KEY)))
+    return repr((call.tool, sorted((name, plain(value)) for name, value in call.params.items() if name != KEY)))
 
 
 def is_clean(span: object) -> bool:
@@ -117,13 +121,3 @@ def is_clean(span: object) -> bool:
 
 def trouble_with(call: ToolSpan) -> str:
     return f"{call.tool}'s {call.fault.kind if call.fault else call.code}"
-
-
-def _is_prose(value: Any) -> bool:
-    return isinstance(value, str) and (" " in value or not value.isascii())
-
-
-def _plain(value: Any) -> str:
-    """40, 40.0 and "40.00" are one amount, but 2134 is not the zip code 02134."""
-    text = str(value).strip().lower()
-    return text.rstrip("0").removesuffix(".") if "." in text and text.replace(".", "", 1).isdigit() else text

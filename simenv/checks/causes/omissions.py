@@ -9,20 +9,22 @@ from simenv.record.trial import Failure
 
 def cause_of_omission(case: Case) -> Failure | None:
     """None where the conversation broke off before the agent could finish."""
-    if cause := _stumble(case) or _stand_in(case):
+    if cause := _stumble(case):
         return cause
     if case.closing_reply is None or case.trial.end.reason in ("crash", "max_steps", "turn_timeout", "trial_timeout"):
         return None
     last_tries = {call.tool: call for call in case.calls if case.solution is None or case.steps_with(call.tool)}
     if troubled := [call for call in last_tries.values() if not is_clean(call) and not call.committed]:
-        reason = f"it stopped short after {trouble_with(troubled[0])}"
+        reason = f"it did not recover from {trouble_with(troubled[0])}"
         return Failure(category="result_handling", span=case.closing_reply, reason=reason)
+    if cause := _stand_in(case):
+        return cause
     undone, done = _undone(case), [call for call in case.calls if call.committed and case.steps_with(call.tool)]
     apart = [step for step in undone if step.writes and done and not any(_share_a_record(step, call) for call in done)]
     if apart := [step for step in apart if _is_mentioned(step, case)]:
         reason = f"it dealt with one request, and passed over the one for {apart[0].tool}"
         return Failure(category="intent", span=case.closing_reply, reason=reason)
-    needed = [step.tool for step in undone if step.writes] or _required(case) or [step.tool for step in undone]
+    needed = [step.tool for step in undone if step.writes] or case.required or [step.tool for step in undone]
     reason = f"it stopped without calling {needed[0]}" if needed else "it stopped before the work was done"
     return Failure(category="planning", span=case.closing_reply, reason=reason)
 
@@ -37,7 +39,7 @@ def _stumble(case: Case) -> Failure | None:
         if call.code == "unknown_tool":
             if call.id > last_write:
                 return Failure(category="tool_choice", span=call.id, reason=f"there is no tool named {call.tool}")
-        elif case.solution is not None and not case.steps_with(call.tool) and call.tool not in _required(case):
+        elif case.solution is not None and not case.steps_with(call.tool) and call.tool not in case.required:
             if call.writes and call.id > last_write:
                 return Failure(category="tool_choice", span=call.id, reason=f"{call.tool} does not apply ({call.code})")
         elif (strays := case.strays(call)) or call.code in ARGUMENT_ERRORS:
@@ -47,17 +49,24 @@ def _stumble(case: Case) -> Failure | None:
 
 
 def _stand_in(case: Case) -> Failure | None:
-    """A required read was never made, and the agent looked for the same record with another tool."""
-    for step in (step for step in _undone(case) if not step.writes and step.tool in _required(case)):
-        for call in case.calls:
-            if not case.steps_with(call.tool) and _share_a_record(step, call):
-                reason = f"it called {call.tool} where {step.tool} was needed"
-                return Failure(category="tool_choice", span=call.id, reason=reason)
+    """The agent's last call is none of the solution's, and took the place of one that is."""
+    last = case.calls[-1] if case.calls else None
+    if not last or case.steps_with(last.tool) or any(call.committed for call in case.calls[:-1]):
+        return None
+    for step in reversed(_undone(case)):
+        looked_elsewhere = not step.writes and step.tool in case.required and _share_a_record(step, last)
+        if step.writes if last.committed else looked_elsewhere:
+            reason = f"it called {last.tool} where {step.tool} was needed"
+            return Failure(category="tool_choice", span=last.id, reason=reason)
     return None
 
 
-def _required(case: Case) -> list[str]:
-    return [tool for finding in case.findings if finding["kind"] == "missing" for tool in finding.get("tools", ())]
+def cause_of_silence(case: Case) -> Failure:
+    """Something had to be said and was not. An agent that never looked it up had nothing to say."""
+    if case.solution and case.solution[-1] in _undone(case):
+        reason = f"it stopped without calling {case.solution[-1].tool}"
+        return Failure(category="planning", span=case.closing_reply, reason=reason)
+    return Failure(category="reply", span=case.closing_reply, reason="the reply leaves out what it had to say")
 
 
 def _undone(case: Case) -> list[ToolSpan]:
