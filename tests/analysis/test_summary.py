@@ -164,6 +164,7 @@ def test_a_bad_label_is_refused_with_its_line(tmp_path, line):
         summarize(folder)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_trials(tmp_path):
     def peak(trials):
         folder = run(tmp_path / str(trials), {"a": [trial("F", call("x"), message("agent")) for _ in range(trials)]})

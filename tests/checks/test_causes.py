@@ -92,6 +92,7 @@ def test_a_judge_may_suggest_the_rest_but_never_changes_the_outcome(answer, caus
     assert json.loads(server.requests[-1].last["content"])["conversation"][2]["span"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solution", [BROKEN_MUG["solution"], None])
 def test_any_failed_trial_gets_a_cause_inside_it(solution):
     draw = random.Random(0)

@@ -28,6 +28,11 @@ def print_trial(trial: Trial) -> None:
             if check.span == span.id:
                 say(_MARGIN, (f"^ fails {check.name}", "red"))
     print_changes((change for changes in landed.values() for change in changes), _MARGIN)
+    print_verdict(trial)
+
+
+def print_verdict(trial: Trial) -> None:
+    """The checks, the outcome and the cause."""
     say()
     for check in trial.checks:
         name = check.name + (" (veto)" if check.veto and check.outcome == "fail" else "")
