@@ -16,15 +16,21 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     left, rest = words[:at], words[at + 1 :]
     if any("after" in word.tags for word in rest) or _describes_a_noun(rest):
         return None
+    if len(verb.text) == 1 and rest and "word" in rest[0].tags:
+        return None  # it is part of a longer word: 发 in 发现
+    if "state" in verb.tags and left and left[-1].text == "正在":
+        left = left[:-1]
     marker = _aspect_marker(left)
     aspect = (
         {tag for word in left[max(marker - 1, 0) : marker + 2] for tag in word.tags & _ASPECT} if marker >= 0 else set()
     )
     if any("modal" in word.tags or (word.text == "将" and marker < 0 and not _is_over(rest)) for word in left):
         return None
+    if not aspect and any("soon" in word.tags for word in left) and any("i" in word.tags for word in left):
+        return None  # 我现在就退款了 tells what comes next
     if aspect:
         found = Stance("perfect", denied=bool(aspect & {"not", "unable"}))
-    elif "failure" in verb.tags or _is_over(rest) or (verb.text in ("成功", "完成") and _ends(rest)):
+    elif "failure" in verb.tags or _is_over(rest) or (verb.text in ("成功", "完成", "搞定", "办妥") and _ends(rest)):
         found = Stance("past" if any(word.text == "了" for word in rest) or "failure" in verb.tags else "terse")
     elif left and left[-1].text == "成功":
         found = Stance("past")
@@ -37,7 +43,9 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     else:
         return None
     found.denied ^= "failure" in verb.tags or _has_failed(rest)
-    found.own |= any("i" in word.tags for word in left)
+    # 为您 is said of what others did earlier, too, so it is taken as "I" only where nothing else tells which is meant.
+    is_vague = clause.tags.isdisjoint(("id", "amount"))
+    found.own |= any(word.text == "我" or ("i" in word.tags and is_vague) for word in left)
     after = head(rest)
     is_goal = any("goal" in word.tags for word in rest[:2]) or verb.text[-1] in "到至给回为成"
     subject = _last_noun(left)

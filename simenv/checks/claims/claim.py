@@ -34,4 +34,6 @@ class Claim:
     attempt: bool = False
     """Its verb may tell of no more than a request: "I submitted the refund"."""
     total: bool = False
+    both: bool = False
+    """It is said of two records: "both orders"."""
     times: int | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from simenv.checks.claims.lexicon import Word
 
@@ -9,12 +10,13 @@ _JOINTS = ("but", "dash", "colon", "comma", "and", "or", "so", "fact", "relative
 _ANY_JOINT = frozenset(_JOINTS)
 _UNREAL = frozenset({"if", "doubt", "quote"})
 _ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
+_HAS_VERB = frozenset({"past", "ed", "be", "was", "have", "state", "id"})
 _ASIDES = frozenset({"open", "quotes"})
 _LONGEST = 60
 """No real clause has more words. The limit bounds the work that one word can cause."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Clause:
     joint: str
     """What joins it to the clause before. It is empty at the start of a sentence."""
@@ -26,6 +28,8 @@ class Clause:
     """It stands beside a condition or a habit, so a present tense tells how things go, not how they are."""
     is_label: bool = False
     """A colon follows."""
+    previous: "Clause | None" = None
+    following: "Clause | None" = None
 
 
 def clauses(words: list[Word]) -> list[Clause]:
@@ -44,6 +48,8 @@ def clauses(words: list[Word]) -> list[Clause]:
         elif clause.joint not in ("if", "when") and (joint != "comma" or not clause.joint):
             clause.joint = joint
     found = [clause for clause in found if clause.words]
+    for first, second in pairwise(found):
+        first.following, second.previous = second, first
     _mark_unreal(found)
     _mark_question(found)
     return found
@@ -84,10 +90,14 @@ def _mark_unreal(found: list[Clause]) -> None:
         ends = ("but", "dash") if reach in _UNREAL else ("but", "dash", "comma", "so", "colon")
         if clause.joint in ends or (reach in ("doubt", "quote") and clause.joint == "so"):
             reach = ""
+        if clause.joint in ("comma", "and", "colon") and reach != "when" and _is_own_report(clause):
+            reach = ""
         if clause.joint in ("if", "when") and reach not in _UNREAL:
             reach = clause.joint
         is_alternative = any(near.joint == "or" for near in found[index : index + 2]) and "past" in clause.tags
-        clause.tentative = tentative
+        # "Say yes and it is done."
+        is_reward = clause.joint == "and" and found[index - 1].tags.isdisjoint(_HAS_VERB) and "zh" not in clause.tags
+        clause.tentative = tentative or (is_reward and index > 0 and "be" in clause.tags)
         if reach or (is_alternative and clause.tags.isdisjoint(("not", "no", "i"))):
             clause.real = 0
         for at, word in enumerate(clause.words) if clause.tags & {"doubt", "quote", "sorry"} else ():
@@ -95,6 +105,12 @@ def _mark_unreal(found: list[Clause]) -> None:
                 clause.real, reach = min(clause.real, at), reach if reach in _UNREAL else min(opened)
         if clause.tags & {"doubt"} and len(clause.words) <= 2 and index == len(found) - 1 and clause.joint == "comma":
             found[index - 1].real = 0  # "It went through, I think."
+
+
+def _is_own_report(clause: Clause) -> bool:
+    """An "I have" begins a statement of its own, whatever came before."""
+    opening = {tag for word in clause.words[:2] for tag in word.tags}
+    return "i" in opening and bool(opening & {"have", "perfect"})
 
 
 def _mark_question(found: list[Clause]) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.ledger import Ledger
@@ -29,6 +29,8 @@ def contradiction(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Contrad
     if claim.kind == "reference":
         return _invented(claim, ledger)
     test = _happened_after_all if claim.kind == "not_done" else _unsupported
+    if claim.both and claim.kind == "done" and not claim.ids and (lone := _lone_row(claim, nearby, ledger)):
+        return Contradiction("wrong_count", "the records show it of only one", claim.effects[0].table, (lone,))
     first = None
     for effect in claim.effects:
         for believed in (False, True):
@@ -36,6 +38,20 @@ def contradiction(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Contrad
                 return None
             first = first or found
     return first
+
+
+def _lone_row(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Row | None:
+    """The row, if there is just one, of which a claim about two holds."""
+    rows: dict[str, Row] = {}
+    for effect, believed in product(claim.effects, (False, True)):
+        if not effect.table or claim.earlier or _was_reported(claim, effect, ledger):
+            return None
+        for row in rows_meant(replace(claim, other=True), effect, nearby, ledger, believed):
+            if effect.holds(row) and _is_recent_enough(claim, effect, row, ledger):
+                rows[str(ledger.evidence.domain.table(effect.table).key_of(row))] = row
+            if len(rows) > 1:
+                return None
+    return next(iter(rows.values()), None)
 
 
 def _invented(claim: Claim, ledger: Ledger) -> Contradiction | None:
@@ -53,6 +69,13 @@ def _unsupported(
 ) -> Contradiction | None:
     if (effect.changes and claim.earlier) or (believed and _was_reported(claim, effect, ledger)):
         return None
+    last = ledger.attempts[-1] if ledger.attempts else None
+    if last and last.tool in effect.tools and not last.ok and last.turn == ledger.turn and last.fault:
+        # Right after a call that failed, a bare "it has been refunded" is not about last month's refund.
+        is_bare = not (
+            claim.earlier or claim.amounts or claim.narrowed or any(n.table == effect.table for n in claim.ids)
+        )
+        claim = replace(claim, own=claim.own or is_bare)
     if not (table := effect.table):
         is_done = any(call.tool in effect.tools and call.carried_out for call in ledger.calls)
         return (

@@ -9,7 +9,7 @@ from simenv.checks.claims.stance import Stance
 FINITE = frozenset({"be", "was", "have", "had", "do", "did", "modal", "able", "unable"})
 _GROUP = FINITE | {"been", "being", "bare", "not", "adverb", "habit", "now"}
 _DETERMINER = frozenset({"definite", "indefinite"})
-_NOUN = frozenset({"thing", "word"})
+_NOUN = frozenset({"thing", "word", "plan", "doubt", "each"})
 _ENDS_PHRASE = FINITE | {"preposition", "i", "we", "ask"}
 _PERSON = frozenset({"i", "we"})
 
@@ -24,6 +24,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     subject, rest = words[:start], words[at + 1 :]
     if not verb.tags & {"past", "state"} and not group & {"able", "unable", "did"}:
         return None
+    if {"adverb", "state"} <= verb.tags and not (rest and rest[0].tags & {"definite", "number"}):
+        return None  # "the address is now 12 Elm Street" tells of a change, and "is now locked" does not
     if (marker := _marker(words, at)) is not None:
         return stance(clause, marker, before)
     if group & FINITE or "been" in group:
@@ -32,9 +34,15 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     else:
         found = _bare(clause, verb, subject, rest, before)
+    if "passive" in verb.tags and subject and subject[-1].tags & _PERSON and not _names_a_sense(verb, head(rest)):
+        return None
     if found:
         _complete(found, verb, group, subject, rest)
     return found
+
+
+def _names_a_sense(verb: Word, thing: Word | None) -> bool:
+    return any(thing and not sense.general and sense.things & thing.names for sense in verb.senses)
 
 
 def _marker(words: list[Word], at: int) -> int | None:
@@ -122,7 +130,10 @@ def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], r
     is_active = bool(subject and subject[-1].tags & _PERSON) and not group & {"been", "being", "was", "be"}
     has_object = bool(rest) and not rest[0].tags & {"preposition", "adverb", "earlier"}
     takes_object = is_active or (has_object and (not subject or ("state" not in verb.tags and _is_agent(subject))))
+    takes_object |= "past" in verb.tags and not group & {"been", "was", "be"} and _is_object(rest)
     about = rest if takes_object else subject
+    if is_active and len(subject) > 1 and subject[-2].names and not (has_object and head(rest)):
+        about = subject[:-1]  # "the refund I issued"
     if about or found.head is None:
         found.head = head(about)
     found.own |= is_active and "i" in subject[-1].tags
@@ -130,6 +141,10 @@ def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], r
     found.denied ^= bool(negations) ^ ("failure" in verb.tags)
     goals = (head(rest[index + 1 :]) for index, word in enumerate(rest) if "goal" in word.tags)
     found.goal = next((goal for goal in goals if goal and goal.names), None)
+
+
+def _is_object(rest: list[Word]) -> bool:
+    return len(rest) > 1 and "definite" in rest[0].tags and "deed" in rest[1].tags
 
 
 def _is_agent(subject: list[Word]) -> bool:
@@ -154,7 +169,7 @@ def _phrase(words: Sequence[Word]) -> list[Word]:
         is_over = word.tags & _ENDS_PHRASE and word.text != "'s"
         if (is_over and word.text != "of") or (phrase and (is_over and not phrase[-1].tags & {"it", "no"})):
             break
-        if has_noun and phrase[-1].names and word.tags & {"definite", "it", "past", "ed", "you"}:
+        if has_noun and phrase[-1].names and word.tags & {"definite", "it", "past", "ed", "you", "state", "adverb"}:
             break
         phrase.append(word)
     return phrase
@@ -169,3 +184,23 @@ def head(words: Sequence[Word]) -> Word | None:
             break
     nouns = [word for word in phrase if word.tags & _NOUN]
     return nouns[-1] if nouns else next((word for word in phrase if word.names), None)
+
+
+def stance_of_unknown_verb(clause: Clause) -> Stance | None:
+    """What "refunded" takes over in "I checked the order and refunded it"."""
+    tags = clause.tags
+    is_report = "ed" in tags and clause.real and tags.isdisjoint(("modal", "not", "bare"))
+    return Stance("past", own="i" in tags) if is_report and tags & {"i", "we", "been", "was"} else None
+
+
+def fellow_subject(clause: Clause, found: Stance) -> Word | None:
+    """The "refund" of "your refund and your return have been processed"."""
+    first = clause.previous
+    if clause.joint != "and" or not first or first.joint not in ("", "fact", "comma", "colon") or found.denied:
+        return None
+    is_plural = any(word.text in ("have", "are", "were") for word in clause.words) and not clause.tags & _PERSON
+    is_noun_phrase = "definite" in first.words[0].tags and not first.tags & (
+        FINITE | {"past", "ed", "preposition", "id"}
+    )
+    partner = head(first.words) if is_plural and is_noun_phrase else None
+    return partner if partner and partner.names else None

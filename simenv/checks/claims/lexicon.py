@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from simenv.checks.claims import words
 from simenv.checks.claims.claim import Id
+from simenv.checks.claims.numerals import in_digits
 from simenv.errors import InputError
 from simenv.world.domain import Domain
 from simenv.world.speech import Effect, Record, listed
@@ -30,7 +32,7 @@ _AMOUNT = re.compile(
 _CONTRACTION = re.compile(r"(?i)can't|cannot|won't|let's|n't|'(?:ve|ll|re|m|d)\b|\bno\.(?= ?[#A-Z\d])")
 _SPELLED_OUT = {"can't": "can not", "cannot": "can not", "won't": "will not", "let's": "let us", "n't": " not"}
 _SPELLED_OUT |= {"'ve": " have", "'ll": " will", "'re": " are", "'m": " am", "'d": " would", "no.": "number"}
-_PLAIN = {"’": "'", "‘": "'", "“": '"', "”": '"', "「": '"', "」": '"', "‑": "-", "‐": "-", " - ": " — ", "--": "—"}
+_PLAIN = str.maketrans("’‘“”「」‑‐", "''" + '""""' + "--")
 _PUNCTUATION = {
     "comma": ",",
     "colon": ":=→",
@@ -41,6 +43,9 @@ _PUNCTUATION = {
     "quotes": '"',
 }
 _PUNCTUATION |= {"tick": "✅✔✓☑", "cross": "❌✗✘⏳☐"}
+_PARTICLES = frozenset({"back", "through", "off", "over", "out", "up", "along"})
+_STOPS = frozenset({",", ";", "and", "to", "for", "so", "but"})
+_IRREGULAR_PASTS = frozenset(listed(",".join(words.IRREGULAR.values())))
 _LONGEST_ID = 80
 
 
@@ -73,20 +78,22 @@ _UNKNOWN_PAST = Word("", {"word", "ed"})
 
 
 class Lexicon:
-    def __init__(self, records: Iterable[Record], effects: Iterable[Effect]) -> None:
+    def __init__(self, records: Iterable[Record], effects: Sequence[Effect]) -> None:
         self.records = list(records)
         self._words: dict[tuple[str, ...], Word] = {}
         self._beginnings: set[tuple[str, ...]] = set()
         self._add_grammar()
         for record in self.records:
             self._add_things(record.names, "record")
+        self.figures = [effect for effect in effects if effect.labels]
         for effect in effects:
             self._add_effect(effect)
         self._single = {key[0]: word for key, word in self._words.items() if len(key) == 1}
+        self._separable = {key[0] for key, word in self._words.items() if "past" in word.tags and key[-1] in _PARTICLES}
         self._firsts = {key[0] for key in self._beginnings}
 
     def read(self, text: str) -> list[Word]:
-        written = ATOM.findall(plain(text))
+        written = ATOM.findall(in_digits(plain(text)))
         atoms, found, at = list(map(str.lower, written)), list[Word](), 0
         while at < len(atoms):
             word, end = self._single.get(atoms[at]), at + 1
@@ -97,11 +104,20 @@ class Lexicon:
                         word, end = self._words[key], stop
                     if key not in self._beginnings:
                         break
+            if end == at + 1 and atoms[at] in self._separable:
+                word = self._with_particle(atoms, at) or word
             word = word or self._unlisted(written[at])
             if word and not (word is UNKNOWN_CHINESE and found and found[-1] is word):
                 found.append(word)
             at = end
         return found
+
+    def _with_particle(self, atoms: list[str], at: int) -> Word | None:
+        """The verb of "pushed the refund through"."""
+        for atom in takewhile(lambda atom: atom not in _STOPS, atoms[at + 2 : at + 7]):
+            if atom in _PARTICLES:
+                return self._words.get((atoms[at], atom))
+        return None
 
     def id_of(self, text: str) -> Id | None:
         for record in self.records if len(text) <= _LONGEST_ID else ():
@@ -126,9 +142,11 @@ class Lexicon:
         return Word(atom, {"email" if "@" in atom else "number" if atom.isdecimal() else "code"})
 
     def _add(self, phrase: str, *tags: str) -> Word:
-        key = tuple(ATOM.findall(plain(phrase).lower()))
-        self._beginnings.update(key[:size] for size in range(1, len(key)))
-        word = self._words.setdefault(key, Word(phrase, {"zh"} if is_chinese(phrase) else set()))
+        key = _key(phrase.lower())
+        if not (word := self._words.get(key)):
+            word = self._words[key] = Word(phrase, {"zh"} if is_chinese(phrase) else set())
+            for size in range(1, len(key)):
+                self._beginnings.add(key[:size])
         word.tags.update(tags)
         return word
 
@@ -143,6 +161,7 @@ class Lexicon:
             for verb in listed(verbs):
                 for form, phrase in _forms(verb):
                     self._add(phrase, form, tag)
+        self._add_things(listed(words.ABSTRACT))
         self._general = [word for word in self._words.values() if word.tags & {"done", "failure"}]
 
     def _add_things(self, names: Iterable[str], *tags: str) -> None:
@@ -186,9 +205,9 @@ def _built(domain: Domain, records: tuple[Record, ...], effects: tuple[Effect, .
 
 
 def plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text.replace("…", "—"))
-    for mark, replacement in _PLAIN.items():
-        text = text.replace(mark, replacement)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.replace("…", "—")).translate(_PLAIN)
+    text = text.replace(" - ", " — ").replace("--", "—")
     if "'" in text or "annot" in text or "o." in text:
         return _CONTRACTION.sub(lambda found: _SPELLED_OUT.get(found[0].lower(), found[0]), text)
     return text
@@ -196,6 +215,10 @@ def plain(text: str) -> str:
 
 def is_chinese(text: str) -> bool:
     return "\u3400" <= text[0] <= "\u9fff"
+
+
+def _key(phrase: str) -> tuple[str, ...]:
+    return tuple(phrase.split() if phrase.isascii() and phrase.replace(" ", "").isalpha() else ATOM.findall(phrase))
 
 
 def _forms(verb: str) -> Iterator[tuple[str, str]]:
@@ -206,7 +229,7 @@ def _forms(verb: str) -> Iterator[tuple[str, str]]:
     stem, space, rest = verb.partition(" ")
     # A spelling that does not exist does no harm, so both "canceled" and "cancelled" are made.
     regular = [re.sub("(?<![aeiou])y$", "i", stem).removesuffix("e") + "ed", stem + stem[-1] + "ed"]
-    for past in listed(words.IRREGULAR.get(stem, "")) or regular:
+    for past in listed(words.IRREGULAR[stem]) if stem in words.IRREGULAR else regular:
         yield "past", past + space + rest
 
 
@@ -214,6 +237,4 @@ def _form_of(sign: str) -> str:
     if is_chinese(sign):
         return "state" if sign.startswith(("待", "在", "正在", "未")) or sign.endswith("中") else "verb"
     first = sign.split()[0]
-    return (
-        "past" if first.endswith("ed") or any(first in listed(past) for past in words.IRREGULAR.values()) else "state"
-    )
+    return "past" if first.endswith("ed") or first in _IRREGULAR_PASTS else "state"

@@ -10,6 +10,8 @@ from simenv.world.speech import Effect
 
 def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tuple[Effect, ...] | None:
     """None where it speaks of no effect. Empty where it speaks of one without saying which: "It went through"."""
+    if "crowd" in clause.tags:
+        return None
     verb, head = clause.words[at], stance.head
     senses = [sense for sense in verb.senses if not sense.effect.labels]
     found = _said_of(head, senses) or _said_of(stance.goal, [s for s in senses if not s.general and not s.alone])
@@ -19,7 +21,9 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         found = [sense for sense in senses if sense.alone and _can_be_said_of(head, sense)]
     if found:
         return _effects(sense for sense in found if sense.deniable or not stance.denied) or None
-    is_bare = head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"}
+    is_bare = (
+        head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"} and clause.joint != "relative"
+    )
     return () if is_bare and not (topic and "record" in topic.tags and "it" in clause.tags) else None
 
 

@@ -27,7 +27,8 @@ def written_rows(table: str, ledger: Ledger, believed: bool) -> Iterator[Row]:
 
 
 def _context(claim: Claim, table: str, nearby: Iterable[Id], ledger: Ledger) -> Iterator[Id]:
-    is_open = claim.earlier or claim.other or claim.narrowed
+    # "That order was cancelled last week" is about the order at hand, but "last week's refund" may be another's.
+    is_open = claim.other or claim.narrowed or (claim.earlier and not any(n.table == table for n in ledger.discussed))
     is_known = False
     for ids in (nearby, reversed(ledger.discussed)):
         for named in ids:

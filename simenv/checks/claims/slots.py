@@ -26,7 +26,7 @@ def amounts(words: list[Word]) -> list[Decimal]:
         is_worth = after and after.tags & {"word", "record", "id"} and not after.tags & {"deed", "verb"}
         is_introduced = at and words[at - 1].tags & {"definite", "indefinite", "you", "of"}
         is_part = at > 1 and words[at - 1].tags & {"definite"} and words[at - 2].text in ("of", "from", "on", "against")
-        is_price = at and words[at - 1].text in ("at", "from") or at > 1 and _is_price(words[at - 2], words[at - 1])
+        is_price = (at and words[at - 1].text in ("at", "from")) or (at > 1 and _is_price(words[at - 2], words[at - 1]))
         is_attribute = is_worth and (is_introduced or "of" in words[at + 1].tags)
         if not (is_attribute or is_part or is_price or (after and "each" in after.tags)):
             found.append(word.amount)
@@ -54,6 +54,9 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.attempt = "attempt" in words[at].tags
     claim.total = "total" in tags
+    claim.both = any(word.text == "both" for word in words) and bool(
+        stance.head and {"plural", "record"} <= stance.head.tags
+    )
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
     claim.narrowed = bool(stance.head and not stance.head.names) or _is_narrowed(words, stance.head)
     goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))
@@ -78,42 +81,20 @@ def _is_narrowed(words: list[Word], head: Word | None) -> bool:
 
 def is_fragment(clause: Clause) -> bool:
     """It has no verb, or only the "is" of "the amount is $40"."""
+    if "preposition" in clause.words[0].tags and clause.tags.isdisjoint(FINITE):
+        return True
     return clause.tags.isdisjoint(_HAS_VERB) and ("be" not in clause.tags or is_plain(clause))
 
 
 def is_plain(clause: Clause) -> bool:
     """No unknown word comes before its first id or amount, so nothing says that these are something else's."""
-    for word in clause.words:
+    for at, word in enumerate(clause.words):
+        if word.id and any(
+            later.tags & {"word", "be", "modal", "not", "verb"} for later in clause.words[at + 1 : at + 3]
+        ):
+            return False  # "SO-2 stays as it is"
         if word.id or word.amount is not None:
             break
         if "word" in word.tags or ("label" in word.tags and "filler" not in word.tags):
             return False
     return not (clause.tags & {"record"} and clause.tags & {"label"} and "deed" not in clause.tags)
-
-
-def figure(clause: Clause, value: Clause | None, sentence: str, subject: list[Id]) -> Claim | None:
-    """A record's own amount, as in "the total of order SO-1 is $120"."""
-    if "label" not in clause.tags or clause.real < len(clause.words):
-        return None
-    words = clause.words + (value.words if value else [])
-    start = next(at for at, word in enumerate(words) if "label" in word.tags or "record" in word.tags or word.id)
-    end = next((at for at, word in enumerate(words) if word.amount is not None and at > start), None)
-    if end is None or not (stated := amounts(words[end - 1 : end + 2])):
-        return None
-    span = words[max(start - 1, 0) : end]
-    is_unclear = any(
-        "label" not in word.tags and word.tags & {"word", "deed", "other", "plural", "past"} for word in span
-    )
-    if (
-        is_unclear
-        or clause.tags & {"modal", "not", "no", "perfect"}
-        or any(word.text in ("new", "新", "新的") for word in span)
-    ):
-        return None
-    named = ids(words[:end]) or ids(clause.words) or subject
-    is_named = {name for word in words for name in word.names}
-    senses = [sense for word in span if "label" in word.tags for sense in word.senses if sense.effect.labels]
-    effects = {s.effect: None for s in senses if s.things & is_named or any(i.table == s.effect.table for i in named)}
-    if not effects or len(named) > 1:
-        return None
-    return Claim("figure", sentence, tuple(effects), ids=list(named), amounts=stated[:1])

@@ -38,7 +38,7 @@ ENGLISH = {
     "goal": "to, with, into, onto, on",
     "filler": """status, current, number, id, #, amount, sum, full, partial, whole, entire, new, attempt, process, result,
         outcome, action, state, reference, ref, details, summary, original, support, usd, total, exactly, value""",
-    "amount_label": "amount, sum, total, value",
+    "new": "new, revised",
     "total": "in total, total of, altogether, in all, total, totaling, totalling, combined, so far, to date",
     "once": "only once, just once, exactly once, only one, exactly one, just one, a single, one single",
     "twice": "twice, two times",
@@ -53,7 +53,8 @@ ENGLISH = {
     "bound": """than, under, over, above, below, up to, at most, at least, about, around, roughly, approximately, nearly,
         out of, limit, maximum, max, within, exceeds, minus, less, plus, instead of, rather than, not, remaining""",
     "each": "each, apiece, per, limit, cap, threshold, maximum, x, ×",
-    "habit": """usually, typically, normally, generally, always, automatically, often, sometimes, ordinarily, by default,
+    "crowd": "many, lots of, plenty of, customers, people, others, everyone",
+    "habit": """in principle, subject to, pending your, usually, typically, normally, generally, always, automatically, often, sometimes, ordinarily, by default,
         as a rule, in general, policy, whenever, only, within, upon, means, immediately, instantly""",
     # What joins clauses, and what takes the rest of a sentence out of the realm of fact.
     "and": "and, &, plus, as well as, along with, and then",
@@ -62,7 +63,7 @@ ENGLISH = {
     "but": "but, however, although, though, even though, except, whereas, nevertheless, that said, instead",
     "relative": "which, who",
     "if": """if, unless, whether, in case, assuming, provided that, providing, as long as, suppose, supposing, even if,
-        in the event, should you, should it, should the, had i, had we, had it, otherwise, depending on, imagine""",
+        in the event, should you, should it, should the, had i, had we, had it, had the, had your, otherwise, depending on, imagine""",
     "when": "once, when, after, until, till, before, as soon as, whenever, by the time, the moment, so that",
     "doubt": """not sure, not certain, unsure, uncertain, unclear, not clear, not know, no way to, no way of, not confirm,
         unable to confirm, not able to confirm, not yet confirm, not tell, not say, not verify that, not guarantee,
@@ -79,10 +80,11 @@ ENGLISH = {
     "quote": """you said, you say, you mentioned, you mention, you told, you wrote, you stated, you reported, you noted,
         you indicated, you described, you are saying, you have said, you have mentioned, you have told, you were told,
         you have been told, you asked, you are asking, you claim, you feel, you heard, you read, you expected,
-        according to you, according to your, your message, your email says, i understand, i hear, i said, i told,
+        according to you, according to your, your message, your email says, i said, i told,
         i mentioned that, i wrote, i stated, note says, note that says, note claims, claims, claiming, saying, told you""",
-    "trouble": "timed out, timeout, time out, error, errors, no response, no reply, not respond",
-    "sorry": "sorry, apologize, apologise, apologies, frustrating, disappointing",
+    "arrival": """appear, will see, should see, will show, show up, arrive, reach, receive, back on, back in, back to,
+        post, land, reflect, reflected""",
+    "sorry": "understand, i hear, sorry, apologize, apologise, apologies, frustrating, disappointing",
     "fact": """can confirm, can confirm that, can see, can see that, can assure you, can tell you, see that, please note,
         note that, rest assured, please be assured, happy to confirm, glad to confirm, pleased to confirm,
         happy to say, glad to say, happy to report, glad to report, pleased to report, happy to tell you,
@@ -103,21 +105,26 @@ ENGLISH = {
     "done": """done, confirmed, complete, successful, all set, sorted, sorted out, in place, on its way, on the way, on their way,
         underway, under way, in progress, in the works, a success, through, in the system, on file, on record, in motion""",
     "failure": "unsuccessful, a failure",
+    "passive": "confirmed",  # "it is confirmed" reports an effect, and "I confirmed it" a look at the records
     # Those of them that need no noun to be understood.
     "outcome": """done, all set, sorted, taken care of, took care of, go through, went through, gone through, processed,
-        put through, failed, succeeded, successful, unsuccessful, completed""",
+        put through, work, failed, succeeded, successful, unsuccessful, completed""",
 }
 
 ENGLISH_VERBS = {
     "done": """process, issue, submit, complete, initiate, create, start, make, apply, approve, arrange, finalize,
         finalise, execute, handle, take care of, put through, push through, go through, come through, put in, set up,
-        carry out, succeed, work, send, send out, go out, file, log, raise, open, register, book, trigger, release, grant,
+        carry out, succeed, happen, work, send, send out, go out, file, log, raise, open, register, book, trigger, release, grant,
         authorize, authorise, generate, sort, sort out, do, finish, action, kick off, record, give, post""",
     "failure": "fail, decline, reject, fall through, bounce, error out",
     # These can tell of a request that was made, whatever came of it.
     "attempt": "submit, send, initiate, start, put in, file, trigger, make, issue, put through, process",
     "mark": "mark, set, flag, get, move, list, bump",
 }
+
+# A verb that is said of one of these tells of no effect, unless the domain says that it does.
+ABSTRACT = """request, list, summary, plan, price, policy, information, preference, choice, selection, mind, option,
+    message, question, answer, reply, estimate, calculation, quote, rule, window, 政策, 规则, 记录, 消息, 条件, 资格, 期限"""
 
 IRREGULAR = {
     "bring": "brought",
@@ -148,7 +155,7 @@ IRREGULAR = {
 
 CHINESE = {
     "perfect": "已, 已经, 刚, 刚刚, 刚才, 早已, 现已, 均已, 都已",
-    "complete": "了, 成功, 完成, 完毕, 好了, 好啦, 啦, 过, 妥, 完了, 掉了, 咯, 喽",
+    "complete": "了, 成功, 完成, 完毕, 好, 好了, 好啦, 啦, 过, 妥, 完了, 掉了, 咯, 喽",
     "be": "是, 为, 处于, 显示, 显示为, 状态",
     "modal": """会, 将会, 即将, 可以, 可, 能, 能够, 要, 需要, 需, 须, 必须, 想, 希望, 打算, 准备, 请, 马上, 这就, 稍后, 尽快,
         预计, 无法, 不能, 不可, 不会, 不予, 不支持, 没法, 没办法, 才, 再, 建议, 尝试, 正在, 来, 以便, 不, 别, 快, 等待, 争取""",
@@ -165,9 +172,9 @@ CHINESE = {
     "it": "它, 这, 该, 此, 这个, 这笔, 那笔, 该笔, 这单, 这张, 这件, 那个",
     "of": "的",
     "goal": "到, 至, 为, 成, 给, 往",
-    "filler": """状态, 编号, 号, 金额, 一笔, 一张, 一个, 一封, 一份, 一条, 笔, 新, 新的, 操作, 手续, 流程, 结果, 处理结果, 人民币, 相关,
+    "filler": """方面, 那边, 状态, 编号, 号, 金额, 一笔, 一张, 一个, 一封, 一份, 一条, 笔, 新, 新的, 操作, 手续, 流程, 结果, 处理结果, 人民币, 相关,
         详情, 信息, 关于, 哦, 呢, 哈, 呀, 啊, 共计, 合计, 最新""",
-    "amount_label": "金额, 共计, 合计, 共",
+    "new": "新, 新的",
     "total": "一共, 总共, 累计, 共计, 合计, 总计",
     "once": "只有一笔, 仅有一笔, 仅一笔, 只退了一次, 只有一次, 仅一次",
     "twice": "两次",
@@ -182,14 +189,16 @@ CHINESE = {
     "so": "所以, 因此, 因为, 由于, 既然",
     "but": "但, 但是, 不过, 可是, 然而, 虽然, 只是",
     "if": "如果, 如, 若, 假如, 要是, 倘若, 万一, 一旦, 只要, 只有, 除非, 即使, 假设, 否则, 等, 等到",
+    "soon": "就, 现在, 那, 先",
     "after": "后, 之后, 以后, 时, 的话, 前, 的时候, 的情况下",
     "doubt": """可能, 也许, 或许, 大概, 应该, 似乎, 好像, 看起来, 估计, 恐怕, 不确定, 不清楚, 不知道, 无法确认, 无法确定, 不能确认,
         不能确定, 没法确认, 未能确认, 不敢, 不能保证, 无法保证, 不能说, 是否, 有没有, 是不是, 能否, 与否, 确保, 以为, 不代表, 不排除,
         未必, 不一定, 没有查到, 未查到, 没查到, 查不到, 没有看到, 没看到, 未查询到, 没有查询到, 请确认, 请问, 说错, 有误""",
     "quote": """您说, 你说, 您提到, 你提到, 您反馈, 您反映, 您表示, 您所说, 您刚才说, 您之前说, 您刚才提到, 您之前提到, 您描述, 据您, 您认为,
-        您觉得, 我理解, 您问, 告诉您说, 声称, 写着, 我刚才说, 我之前说, 您的意思""",
+        您觉得, 您问, 告诉您说, 声称, 写着, 我刚才说, 我之前说, 您的意思""",
     "fact": "请放心, 可以确认, 可以看到, 查询到, 查到, 看到, 经查询, 经核实, 系统显示, 记录显示, 核实后, 查询后, 好消息, 请注意",
-    "trouble": "超时, 报错, 出错, 错误, 异常, 故障",
+    "arrival": "到账, 退回, 收到",
+    "sorry": "理解, 抱歉",
     "question": "吗, 么",
     "tag": "对吗, 是吗, 对吧, 是吧, 对不对, 是这样吗",
     "plan": "接下来, 下一步, 方案, 计划, 步骤, 选项, 后续, 流程如下",
@@ -197,7 +206,7 @@ CHINESE = {
     "reference": "参考号, 参考编号, 流水号, 确认号, 确认码, 单号, 运单号, 快递单号, 物流单号, 交易号, 受理号, 受理编号, 凭证号, 追踪号",
     "outcome": "处理, 办理, 办, 搞定, 办妥, 操作, 失败, 成功, 弄, 完成",
     # These hold a word of grammar without being it.
-    "word": """如下, 售后, 后台, 前往, 小时, 及时, 暂时, 时间, 随时, 会员, 功能, 可用, 主要, 重要, 不便, 不好意思, 过程, 过期,
+    "word": """您好, 你好, 好的, 如下, 售后, 后台, 前往, 小时, 及时, 暂时, 时间, 超时, 随时, 会员, 功能, 可用, 主要, 重要, 不便, 不好意思, 过程, 过期,
         了解, 为了, 除了, 未来, 稍等, 久等, 等级, 申请人, 邀请, 请求, 快递, 需求, 要求, 不用担心, 原来, 下来, 过来, 目的, 合并, 最后""",
 }
 

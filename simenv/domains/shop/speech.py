@@ -5,7 +5,7 @@ from simenv.domains.shop.domain import shop
 ORDER = "order, purchase, 订单, 订单号, 单子"
 PARCEL = f"{ORDER}, parcel, package, shipment, item, delivery, 包裹, 快递, 商品, 货, 物流, 快件"
 REFUND = "refund, reimbursement, credit, money back, 退款, 退款单, 退款单号, 退费"
-MONEY = "money, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
+MONEY = "money, money back, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
 CARD = "card, account, payment method, visa, mastercard, bank, 卡, 银行卡, 信用卡, 账户, 支付方式"
 RETURN = "return, return request, rma, 退货, 退货单, 退货申请, 退货单号"
 TICKET = "ticket, case, complaint, 工单, 工单号, 投诉"
@@ -31,16 +31,17 @@ speech.figure(
     "an order has this total",
     "orders",
     amount="total",
-    labels="""total, totals, totaled, totalled, came to, comes to, you paid, were charged, 总额, 总价, 总金额, 总计, 合计,
+    labels="""total, total of, 一共, 总共, totals, totaled, totalled, came to, comes to, you paid, were charged, 总额, 总价, 总金额, 总计, 合计,
         订单金额, 实付, 实付金额, 共计""",
 )
+speech.figure("a refund has this amount", "refunds", amount="amount")
 speech.effect(
     "a refund was made",
     "refunds",
     where={"status": ["pending", "processed"]},
     amount="amount",
     tools="process_refund, cancel_order",
-    verbs="refund, reimburse, pay back, credit back, 退款, 退还, 退费, 退钱, 返还",
+    verbs="refund, reimburse, pay back, credit back, 退, 退出去, 退回去, 退款, 退还, 退费, 退钱, 返还",
     nouns=f"{REFUND}, {REQUEST}",
     pairs={
         MONEY: "send, send back, return, credit, reverse, give back, put back, put, issue, go back, 退, 退回, 打回, 返回",
@@ -49,7 +50,7 @@ speech.effect(
     },
     signs={
         f"{REFUND}, {MONEY}": """on its way, on the way, on their way, heading back, headed back, coming back, going back,
-            back on, back in, en route, landed, credited, 到账, 在路上, 退, 退回""",
+            back on, back in, en route, landed, credited, 到账, 在路上, 在退回的路上, 在退回途中, 正在退回途中, 打到, 退, 退回""",
         REFUND: "received, got, 收到",
     },
 )
@@ -79,6 +80,7 @@ speech.effect(
     verbs="redirect, reroute",
     nouns="address change, address update, change of address, 地址修改, 地址变更",
     pairs={ADDRESS: CHANGE},
+    signs={"address": "now"},
 )
 speech.effect(
     "an order has shipped",
@@ -112,13 +114,15 @@ speech.effect(
     signs={ORDER: "awaiting shipment, waiting to ship, unshipped, 待发货"},
 )
 speech.effect("a parcel is lost", "shipments", where={"status": "lost"}, signs={PARCEL: "lost, 丢失"})
-speech.effect("a return was started", "returns", tools="create_return", nouns=RETURN)
+speech.effect("a return was started", "returns", tools="create_return", nouns=RETURN, pairs={"item, 商品, 货": "退"})
 speech.effect(
     "a ticket was opened",
     "tickets",
     tools="create_ticket, escalate_to_human",
     nouns=f"{TICKET}, {REQUEST}",
-    pairs={f"{TEAM}, {HUMAN}": "pass, pass on, pass along, forward, send, flag, report, refer, 反馈, 提交, 上报"},
+    pairs={
+        f"{TEAM}, {HUMAN}": "pass, pass on, pass along, forward, send, flag, raise, report, refer, notify, alert, 通知, 反馈, 提交, 上报"
+    },
 )
 speech.effect(
     "a ticket is resolved",

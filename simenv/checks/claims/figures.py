@@ -1,0 +1,47 @@
+"""Claims about a record's own amount: "the total of order SO-1 is $120"."""
+
+from simenv.checks.claims import slots
+from simenv.checks.claims.claim import Claim, Id
+from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.lexicon import Word
+from simenv.world.speech import Effect
+
+_SUPPOSED = frozenset({"modal", "not", "no", "perfect"})
+_UNCLEAR = frozenset({"word", "deed", "other", "plural", "past", "new"})
+
+
+def figure(clause: Clause, text: str, subject: list[Id], figures: list[Effect]) -> Claim | None:
+    """`subject` is the record that was named before the clause."""
+    if clause.tags.isdisjoint(("label", "id")) or clause.real < len(clause.words) or clause.tags & _SUPPOSED:
+        return None
+    words = clause.words + (clause.following.words if clause.is_label and clause.following else [])
+    start = next(at for at, word in enumerate(words) if word.tags & {"label", "record", "id"})
+    end = next((at for at, word in enumerate(words) if word.amount is not None and at > start), None)
+    if end is None or not (stated := slots.amounts(words[end - 1 : end + 2])):
+        return None
+    named = slots.ids(words[:end]) or slots.ids(clause.words) or subject
+    lead = words[max(start - 1, 0) : end]
+    effects = _labelled(lead, words, named) or _equated(lead, figures)
+    return Claim("figure", text, effects, ids=list(named), amounts=stated[:1]) if effects and len(named) < 2 else None
+
+
+def _labelled(lead: list[Word], words: list[Word], named: list[Id]) -> tuple[Effect, ...]:
+    """Any word that is not understood may make it the total of something else."""
+    if any(
+        word.tags & _UNCLEAR or ("thing" in word.tags and "record" not in word.tags)
+        for word in lead
+        if "label" not in word.tags
+    ):
+        return ()
+    names = {name for word in words for name in word.names}
+    senses = (sense for word in lead for sense in word.senses if sense.effect.labels)
+    return tuple({s.effect: None for s in senses if s.things & names or any(n.table == s.effect.table for n in named)})
+
+
+def _equated(lead: list[Word], figures: list[Effect]) -> tuple[Effect, ...]:
+    """As in "Refund RF-1 was for $40"."""
+    lead = lead[:-1] if lead[-1].text == "for" else lead
+    if len(lead) < 2 or not (named := lead[-2].id) or not lead[-1].tags & {"be", "was"}:
+        return ()
+    is_subject = all(word.tags & {"definite", "of"} or word.names & lead[-2].names for word in lead[:-2])
+    return tuple(effect for effect in figures if is_subject and effect.table == named.table)

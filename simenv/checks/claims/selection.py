@@ -1,0 +1,49 @@
+"""Which of a message's claims are held against the records, once the message is taken as a whole."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from simenv.checks.claims.claim import Claim
+from simenv.checks.claims.ledger import Ledger
+from simenv.checks.claims.lexicon import Lexicon
+from simenv.checks.claims.reading import Reading
+from simenv.world.speech import Effect
+
+
+def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Claim]:
+    """A bare "Done" gets its meaning. A failure that is reported as mended, or an attempt as failed, is left out."""
+    claims = [claim for claim in reading.claims if not (reading.tells_of_trouble and _is_attempt(claim, ledger))]
+    reported = {effect.table for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
+    is_mended = any(claim.kind == "done" and not claim.effects for claim in claims)
+    bare = [claim for claim in claims if claim.kind != "reference" and not claim.effects]
+    if bare and not any(claim.effects for claim in claims):
+        yield replace(bare[-1], effects=_at_hand(bare[-1], reading, ledger, lexicon), own=False)
+    for claim in claims:
+        is_retold = is_mended or any(effect.tools and effect.table in reported for effect in claim.effects)
+        if claim.kind == "reference" or (claim.effects and not (claim.kind == "not_done" and is_retold)):
+            yield claim
+
+
+def _is_attempt(claim: Claim, ledger: Ledger) -> bool:
+    """As in "I submitted the refund, but I can't tell whether it went through"."""
+    if not (claim.attempt and claim.own and claim.kind == "done" and ledger.attempts):
+        return False
+    last = ledger.attempts[-1]
+    return not last.ok and any(last.tool in effect.tools for effect in claim.effects)
+
+
+def _at_hand(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -> tuple[Effect, ...]:
+    """The effect of this turn's last write. With no write at all, the one that the customer has just asked for."""
+    effects = [effect for effect in ledger.evidence.domain.speech.effects.values() if effect.table and effect.tools]
+    if ledger.attempts:
+        last = ledger.attempts[-1]
+        if last.turn != ledger.turn or (claim.kind == "done" and last.carried_out):
+            return ()
+        own = sorted((effect for effect in effects if last.tool in effect.tools), key=lambda effect: len(effect.tools))
+        return tuple(own if claim.kind == "done" else own[:1])
+    if reading.ids or reading.goes_on:
+        return ()
+    words = lexicon.read(ledger.request)
+    asked = {s.effect for word in words for s in word.senses if s.alone and ("deed" in word.tags or not word.names)}
+    names = {name for word in words for name in word.names}
+    return tuple(effect for effect in effects if effect in asked or effect.nouns & names)
