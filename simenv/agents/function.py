@@ -27,6 +27,8 @@ from simenv.world.player import Player, Speaker
 from simenv.world.world import World
 
 Deliver = Callable[[Outcome], None]
+Jobs = SimpleQueue[tuple[Callable[[], Any], Deliver] | None]
+"""The way to a thread, which None ends."""
 
 _CALLS_OF_A_LOOP = 10
 """After this many answers in one turn, running out of time is the agent's doing, even while it waits for another."""
@@ -43,6 +45,7 @@ class FunctionAgent(Player):
         self._function, self._settings = function, settings
         self._is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         self._conversations: list[_Conversation] = []
+        self._idle_threads: list[Jobs] = []
 
     def join(self, world: World) -> Speaker:
         if not self._conversations:
@@ -52,25 +55,29 @@ class FunctionAgent(Player):
         for conversation in over:
             conversation.close()
             self._conversations.remove(conversation)
-        conversation = _Conversation(self._function, self._is_async, enter(world, self._settings))
+        conversation = _Conversation(self._function, self._is_async, enter(world, self._settings), self._idle_threads)
         self._conversations.append(conversation)
         return conversation.speak
 
     async def close(self) -> None:
         while self._conversations:
             self._conversations.pop().close()
+        while self._idle_threads:
+            self._idle_threads.pop().put(None)
         patches.release(self)
 
 
 class _Conversation:
-    def __init__(self, function: Callable[[Turn], Any], is_async: bool, stay: Stay) -> None:
+    def __init__(self, function: Callable[[Turn], Any], is_async: bool, stay: Stay, idle_threads: list[Jobs]) -> None:
         self._function, self._is_async, self.stay = function, is_async, stay
         self._state: dict[str, Any] = {}
-        self._jobs: SimpleQueue[tuple[Callable[[], Any], Deliver] | None] | None = None
+        self._context, self._idle_threads = copy_context(), idle_threads
+        self._thread: Jobs | None = None
         stay.has_limits = True
 
     async def speak(self) -> str:
         own_code.catch_up()
+        self.stay.provider_failure = None
         job = partial(self._function, Turn(self.stay, self._state))
         try:
             reply, error = await (self._on_loop(job) if self._is_async else self._on_thread(job))
@@ -79,6 +86,8 @@ class _Conversation:
         except asyncio.CancelledError:
             self._give_up()
             raise
+        if error is not None and self.stay.provider_failure:
+            self.stay.excuse(f"the agent's model provider failed: {self.stay.provider_failure}")
         for call in list(self.stay.model_calls):  # the agent did not wait for these, so they excuse nothing
             call.finish()
         if isinstance(error, InputError):
@@ -88,26 +97,19 @@ class _Conversation:
         return _text(reply)
 
     def close(self) -> None:
-        if self._jobs:
-            self._jobs.put(None)
         self.stay.leave()
+        thread, self._thread = self._thread, None
+        if thread and self.stay.abandoned.is_set():
+            thread.put(None)
+        elif thread:
+            self._idle_threads.append(thread)
 
     async def _on_thread(self, job: Callable[[], Any]) -> Outcome:
         """One thread serves the whole conversation, for what `turn.state` keeps may be bound to it."""
-        if self._jobs is None:
-            self._jobs = SimpleQueue()
-            threading.Thread(target=copy_context().run, args=[self._work], name="simenv-agent", daemon=True).start()
+        self._thread = self._thread or (self._idle_threads.pop() if self._idle_threads else _new_thread())
         outcome, deliver = self._mailbox()
-        self._jobs.put((job, deliver))
+        self._thread.put((partial(self._context.run, self.stay.run, job), deliver))
         return await outcome
-
-    def _work(self) -> None:
-        while self._jobs and (order := self._jobs.get()):
-            job, deliver = order
-            try:
-                deliver((self.stay.run(job), None))
-            except BaseException as error:
-                deliver((None, error))
 
     async def _on_loop(self, job: Callable[[], Any]) -> Outcome:
         outcome, deliver = self._mailbox()
@@ -145,6 +147,21 @@ class _Conversation:
                 call.error = None
         self.stay.abandon()
         self.close()
+
+
+def _new_thread() -> Jobs:
+    """A daemon, unlike a pool's threads, so that a hung agent does not hold up the exit."""
+    jobs: Jobs = SimpleQueue()
+
+    def work() -> None:
+        for job, deliver in iter(jobs.get, None):
+            try:
+                deliver((job(), None))
+            except BaseException as error:
+                deliver((None, error))
+
+    threading.Thread(target=work, name="simenv-agent", daemon=True).start()
+    return jobs
 
 
 def _text(reply: Any) -> str:

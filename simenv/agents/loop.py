@@ -92,15 +92,17 @@ class AgentLoop:
                 step, since, condemned = handle, now, 0.0
             elif blocker and _is_past_hope(blocker, now - since):
                 condemned = condemned or now
-                self._unblock(now - condemned)
+                self._unblock(blocker, now - condemned)
             if blocker:
                 self._compensate(blocker, now - last)
             last = now
             self._answered.wait(_TICK)
 
-    def _unblock(self, tried_for: float) -> None:
+    def _unblock(self, blocker: Stay, tried_for: float) -> None:
         if tried_for < _SECONDS_TO_UNWIND:
-            interrupt(self._thread, TrialOver)
+            with blocker.world.lock:  # never in the middle of a tool call
+                if not self._answered.is_set():
+                    interrupt(self._thread, TrialOver)
         else:
             take_loop_from(self._thread, self._loop)
             self._thread = _daemon(self._serve)

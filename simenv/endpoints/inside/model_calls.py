@@ -43,7 +43,7 @@ class ModelCall:
             raise
         except BaseException as error:
             if self._end():
-                self._span.error = f"the request ended with {type(error).__name__}"
+                self._span.error = self._stay.provider_failure = f"the request ended with {type(error).__name__}"
             raise
 
     def follow(self, response: httpx.Response) -> httpx.Response:
@@ -68,7 +68,7 @@ class ModelCall:
         with suppress(*_ODD_REPLY):
             content = self._library.Response(200, headers=self._headers, content=content).content  # decompressed
             body = reply_body(content, self._is_stream)
-        span.error = self._failure(body)
+        span.error = self._stay.provider_failure = self._failure(body)
         if self._status == 200 and body:
             # The agent's prices are those of its chat model.
             read_usage(span, body, None if self._asked.is_embedding else self._stay.settings.agent.prices)

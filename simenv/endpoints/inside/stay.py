@@ -35,6 +35,8 @@ class Stay:
         self.allowed = allowed_hosts(settings)
         self.model_calls: set[ModelCall] = set()
         """Those that are in flight."""
+        self.provider_failure: str | None = None
+        """That of the model call which ended last. Of several at once, it need not be the one that began last."""
         self.secrets: set[str] = set()
         """The credentials that its requests carried, to keep out of a crash's text."""
         self.abandoned = threading.Event()
@@ -91,8 +93,8 @@ class Stay:
 
     def abandon(self) -> None:
         """Stop its code: a sleep ends, and a loop that would otherwise slow every other trial is interrupted."""
-        with self._lock:
-            self.abandoned.set()
+        self.abandoned.set()
+        with self.world.lock, self._lock:  # never in the middle of a tool call
             for thread in self._threads:
                 interrupt(thread, TrialOver)
         self.leave()

@@ -89,6 +89,14 @@ def test_a_users_own_freeze_still_works_afterwards(world):
         assert datetime.now().year == 1999
 
 
+@pytest.mark.slow
+def test_a_retry_librarys_sleep_counts_as_the_agents(world):
+    tenacity = pytest.importorskip("tenacity")
+    with inside(world), pytest.raises(tenacity.RetryError):
+        tenacity.Retrying(wait=tenacity.wait_fixed(0.01), stop=tenacity.stop_after_attempt(3))(lambda: 1 / 0)
+    assert world.clock.now - NOW == timedelta(seconds=0.02)
+
+
 def test_a_module_imported_during_the_trial_gets_the_worlds_time(world, tmp_path, monkeypatch):
     source = "from datetime import datetime\nclass_at_import = [datetime]\ndef now(): return datetime.now()"
     (tmp_path / "imported_in_trial.py").write_text(source, encoding="utf-8")

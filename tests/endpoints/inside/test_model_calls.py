@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 
@@ -74,6 +75,20 @@ def test_only_the_providers_own_failure_excuses_the_agent(reply, outcome):
     with ModelServer(lambda request: reply) as server:
         trial = trial_of(one_turn(), chatting(server), turn_timeout=0.5 if reply.delay else 20)
     assert trial.outcome == outcome and KEY.encode() not in trial.to_json()
+
+
+def test_a_failure_among_calls_made_at_once_excuses_the_crash():
+    async def agent(turn):
+        async def ask(model):
+            (await client.post(f"{server.url}/chat/completions", json=CHAT | {"model": model})).raise_for_status()
+
+        await asyncio.gather(ask("down"), ask("quick"), ask("slow"))
+
+    replies = {"down": failure(503, delay=0.2), "quick": Reply(DONE), "slow": Reply(DONE, delay=30)}
+    with ModelServer(lambda request: replies[request.model]) as server:
+        client = httpx.AsyncClient(verify=TLS)
+        trial = trial_of(one_turn(), agent)
+    assert trial.outcome == "error" and "HTTP 503" in trial.reason
 
 
 def test_a_stream_that_breaks_off_is_the_providers_failure():
