@@ -4,6 +4,8 @@ import pytest
 
 import simenv
 from simenv.errors import InputError
+from simenv.runner.cast import Cast
+from simenv.settings import Settings
 from tests.support.common import BROKEN_MUG, LOST_REPLY, check, doing, scenario, scenario_file, trial_of
 from tests.support.model_server import ModelServer, Reply, failure, in_order
 from tests.support.models import DONE, STEPS, refunding, role
@@ -154,6 +156,7 @@ def test_a_missing_rubric_file_matters_only_to_a_judge(tmp_path):
     path = scenario_file(tmp_path, graders=graders(rubric="prompts/missing.md"))
     case = simenv.load(path)
     assert check(trial_of(case, "solution", judge=["none"]), "llm_rubric").outcome == "skipped"
+    cast = Cast(Settings().replace(agent="solution", judge=[{"use": "openai:a", "base_url": "http://127.0.0.1/v1"}]))
     with pytest.raises(InputError, match="no file 'prompts/missing") as raised:
-        judged(GOOD, case=case)
+        cast.must_suit([case])
     assert "rubric: prompts" in path.read_text(encoding="utf-8").splitlines()[raised.value.line - 1]

@@ -1,3 +1,6 @@
+import asyncio
+import threading
+
 import pytest
 
 from simenv.users.personas import PERSONAS
@@ -86,6 +89,15 @@ def test_a_customer_that_stays_out_of_character_makes_the_trial_invalid(bad, rul
 @pytest.mark.parametrize("trouble", [failure(500), failure(400, "Too long", "context_length_exceeded")])
 def test_the_simulators_outage_is_never_the_agents(trouble):
     assert talk(OPENING, trouble, agent=asking_first(CONFIRM))[0].outcome == "error"
+
+
+def test_a_slow_simulator_does_not_use_up_the_agents_time():
+    async def agent(turn):
+        await asyncio.to_thread(threading.Event().wait, 0.8)
+        return doing(*STEPS, say=DONE)(turn)
+
+    with ModelServer(in_order(Reply(f"{OPENING} {STOP}", delay=1.3))) as server:
+        assert trial_of(scenario(), agent, user=role(server), trial_timeout="2s").outcome != "fail"
 
 
 def test_it_may_repeat_an_identifier_that_the_agent_gave():
