@@ -103,6 +103,8 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
         return Stance("past") if "past" in verb.tags and not _is_embedded(subject[:-1]) else None
     if subject and subject[-1].tags & (_DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
         return None
+    if _is_sum_so_far(clause, verb, subject):
+        return Stance("terse")
     if not FINITE.isdisjoint(clause.tags - verb.tags) or any(
         word.tags & {"bare", "base"} for word in subject[:1] if not word.names
     ):
@@ -121,6 +123,13 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
     return Stance("past" if is_sentence else "terse")
 
 
+def _is_sum_so_far(clause: Clause, verb: Word, subject: list[Word]) -> bool:
+    """As in "the total refunded is $40" and "that is $40 refunded"."""
+    is_stated = "amount" in clause.tags and "past" in verb.tags and clause.tags & FINITE <= {"be", "was", "have"}
+    is_sum = bool(subject) and (subject[-1].text in ("total", "amount", "sum") or subject[-1].amount is not None)
+    return is_stated and is_sum and not any("word" in word.tags for word in subject)
+
+
 def _is_generic(subject: list[Word]) -> bool:
     return bool(subject) and "plural" in subject[0].tags and not any(word.id for word in subject)
 
@@ -128,7 +137,7 @@ def _is_generic(subject: list[Word]) -> bool:
 def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> None:
     subject = _last_phrase(subject)
     is_active = bool(subject and subject[-1].tags & _PERSON) and not group & {"been", "being", "was", "be"}
-    has_object = bool(rest) and not rest[0].tags & {"preposition", "adverb", "earlier"}
+    has_object = bool(rest) and not rest[0].tags & {"preposition", "adverb", "earlier", "doubt"}
     takes_object = is_active or (has_object and (not subject or ("state" not in verb.tags and _is_agent(subject))))
     takes_object |= "past" in verb.tags and not group & {"been", "was", "be"} and _is_object(rest)
     about = rest if takes_object else subject

@@ -17,6 +17,9 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
     found = _said_of(head, senses) or _said_of(stance.goal, [s for s in senses if not s.general and not s.alone])
     if not found and head is None:
         found = _said_of(topic, senses)
+    if not found and head and not head.names and "your" in (word.text for word in clause.words[:2]):
+        # "Your kettle from SO-1 is in transit."
+        found = _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])
     if not found and (head is None or not head.names or head.tags & {"record", "id", "amount", "you"}):
         found = [sense for sense in senses if sense.alone and _can_be_said_of(head, sense)]
     if found:

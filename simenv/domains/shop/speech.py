@@ -116,6 +116,12 @@ speech.effect(
 speech.effect("a parcel is lost", "shipments", where={"status": "lost"}, signs={PARCEL: "lost, 丢失"})
 speech.effect("a return was started", "returns", tools="create_return", nouns=RETURN, pairs={"item, 商品, 货": "退"})
 speech.effect(
+    "a return has reached the warehouse",
+    "returns",
+    where={"status": "received"},
+    signs={"return": "arrived at the warehouse, reached the warehouse, reached our warehouse", "退货": "入库"},
+)
+speech.effect(
     "a ticket was opened",
     "tickets",
     tools="create_ticket, escalate_to_human",
@@ -142,7 +148,7 @@ speech.effect(
     "a ticket is open",
     "tickets",
     where={"status": ["new", "open", "pending"]},
-    signs={TICKET: "open, reopened, active, 处理中, 重新打开, 重开, 重新开启"},
+    signs={TICKET: "open, pending, unresolved, reopened, active, 处理中, 重新打开, 重开, 重新开启"},
 )
 speech.effect(
     "a ticket is urgent",
