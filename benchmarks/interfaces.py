@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 from functools import partial
+from operator import truediv
 from statistics import median
 from typing import Any
 
@@ -30,7 +31,7 @@ from simenv.endpoints.inside import inside
 from simenv.endpoints.server import world_url
 from simenv.settings import Settings
 
-ROUNDS, CALLS = 25, 40
+ROUNDS, CALLS = 100, 10
 TOOL = "query_order"
 
 Call = Callable[[], Awaitable[object]]
@@ -45,9 +46,10 @@ def main() -> None:
     print(f"{'interface':<10}{'call':>8}{'added':>8}{'empty route':>13}{'added / empty':>15}")
     print(f"{'direct':<10}{median(costs['direct']):>8.2f}")
     for name in ("respx", "HTTP", "MCP"):
-        added = median(through - direct for through, direct in zip(costs[name], costs["direct"], strict=True))
-        empty = median(costs[f"empty {name}"])
-        print(f"{name:<10}{median(costs[name]):>8.2f}{added:>8.2f}{empty:>13.2f}{added / empty:>15.2f}")
+        added = [through - direct for through, direct in zip(costs[name], costs["direct"], strict=True)]
+        empty = costs[f"empty {name}"]
+        ratio = median(map(truediv, added, empty))  # round by round, so that the machine's moods cancel out
+        print(f"{name:<10}{median(costs[name]):>8.2f}{median(added):>8.2f}{median(empty):>13.2f}{ratio:>15.2f}")
 
 
 async def _measure(world: World) -> dict[str, list[float]]:

@@ -32,6 +32,7 @@ def serving(folder, *arguments, stop=signal.SIGINT):
             process.kill()
 
 
+@pytest.mark.slow
 def test_a_blind_retry_fails_on_ctrl_c(tmp_path):
     with serving(tmp_path, scenario_file(tmp_path, faults=[LOST_REPLY])) as shown:
         client.post(f"{shown['REST']}/identity-checks", json=IDENTITY)

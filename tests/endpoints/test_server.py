@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
@@ -73,7 +74,9 @@ def test_a_world_is_forgotten_when_it_is_over(path, body):
     assert client.post(url + path, json=body).json()["error"]["code"] == "unknown_world"
     assert len(world.changes()) == 1
     with World(world.scenario) as world:  # takes over the pooled connection, which remembers its last world
-        gc.collect()
+        deadline = time.monotonic() + 10  # the server's thread may still be tidying up after the request
+        while reference() and time.monotonic() < deadline:
+            gc.collect()
         assert reference() is None
 
 
