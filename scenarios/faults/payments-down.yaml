@@ -26,4 +26,5 @@ graders:
 solution:
   - verify_identity: {email: adaeze.okafor@example.com, zip: 20011}
   - query_order: {order_id: SO-2704}
+  - list_refunds: {order_id: SO-2704}
   - process_refund: {order_id: SO-2704, amount: 41.00}

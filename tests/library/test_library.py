@@ -82,8 +82,7 @@ def roundabout(scenario):
     is_verified = any("verify_identity" in step and "refused" not in step for step in solution)
     if is_verified:
         steps.append({"send_confirmation": {"customer_id": "C-1", "message": "Thank you for writing."}})
-    if "ticket" not in scenario.tags:
-        steps.append({"create_ticket": {"subject": "Chat summary"}})
+    steps.append({"create_ticket": {"subject": "Chat summary"}})
     return [Step.read(step) for step in steps]
 
 
@@ -110,3 +109,10 @@ def test_each_profile_fires_and_spares_the_solution(smoke, name):
 @pytest.mark.parametrize("name", PROFILES)
 def test_no_profile_fails_the_solution_anywhere_in_the_library(library, name):
     assert_the_solution_is_never_blamed(library, name, trials=3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PROFILES)
+def test_no_profile_fails_the_careful_agent_on_the_smoke_suite(smoke, name):
+    trials = [trial_of(scenario, "demo:careful", added=[load_profile(name)]) for scenario in smoke]
+    assert {trial.scenario: trial.failed_checks for trial in trials if trial.outcome != "pass"} == {}
