@@ -82,4 +82,4 @@ class Transfer(Base, table=True):
     summary: str
 
 
-TABLES = [User, PaymentMethod, Product, Variant, Order, Transfer]
+TABLES: list[type[SQLModel]] = [User, PaymentMethod, Product, Variant, Order, Transfer]
