@@ -82,6 +82,7 @@ def test_real_clock_turns_it_off(world):
         assert datetime.now().year > 2001 and time.time() > NOW.timestamp()
 
 
+@pytest.mark.slow  # freezegun reads every attribute of every module
 def test_a_users_own_freeze_still_works_afterwards(world):
     with inside(world), freeze_time("1999-01-01"):
         pass

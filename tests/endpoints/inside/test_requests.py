@@ -13,7 +13,7 @@ import pytest
 from simenv import InputError, World
 from simenv.endpoints.inside import inside
 from simenv.settings import Settings
-from tests.support.common import BROKEN_MUG, LOST_REPLY, REFUND, trial_of
+from tests.support.common import LOST_REPLY, REFUND, trial_of
 from tests.support.inprocess import DONE, ORDER, SHOP, TLS, at_once, one_turn, said
 from tests.support.production import production
 
@@ -175,7 +175,7 @@ def test_a_plain_thread_reaches_neither_a_world_nor_production(path, mend):
 
 
 def test_200_trials_at_once_see_their_own_rows_and_time():
-    count, first = 200, datetime(2026, 1, 1, tzinfo=UTC)
+    count, first = 200, datetime(2026, 3, 1, tzinfo=UTC)
     everyone, seen = threading.Barrier(count, timeout=60), {}
     client, async_client = httpx.Client(verify=TLS), httpx2.AsyncClient(verify=TLS)
 
@@ -187,6 +187,7 @@ def test_200_trials_at_once_see_their_own_rows_and_time():
     def agent(turn):
         number = int(said(turn))
         refund = ORDER | {"amount": (number + 1) / 100}
+        turn.call("wait", {"seconds": number})
         if number % 2:
             return async_agent(number, refund)
         client.post(f"{SHOP}/tools/process_refund", json=refund)
@@ -198,8 +199,9 @@ def test_200_trials_at_once_see_their_own_rows_and_time():
         await asyncio.to_thread(everyone.wait)
         return note(number, (await async_client.post(f"{SHOP}/tools/list_refunds", json=ORDER)).json())
 
-    base, times = one_turn(given=BROKEN_MUG["given"]), [first + timedelta(hours=n) for n in range(count)]
-    user = base.to_data()["user"]
-    trials = at_once(agent, [base.replace(now=now, user=user | {"script": [str(n)]}) for n, now in enumerate(times)])
+    starts = [one_turn(now=first + timedelta(days=day)) for day in range(5)]
+    scenarios = [starts[n % 5].replace(user={"script": [str(n)], "leaves_after": 1}) for n in range(count)]
+    trials = at_once(agent, scenarios)
+    times = [first + timedelta(days=n % 5, seconds=n) for n in range(count)]
     assert seen == {number: ([number + 1], now, now.timestamp()) for number, now in enumerate(times)}
-    assert {(len(trial.calls), len(trial.changes)) for trial in trials} == {(2, 1)}
+    assert {(len(trial.calls), len(trial.changes)) for trial in trials} == {(3, 1)}
