@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from sqlalchemy import literal_column
+from sqlalchemy.orm import make_transient_to_detached
 from sqlalchemy.orm.attributes import flag_modified, instance_state
-from sqlmodel import Session, SQLModel, select
+from sqlmodel import Session, SQLModel
 
 from simenv.errors import shorten
 from simenv.scenario.times import duration
@@ -38,11 +38,10 @@ class Context:
     def find(self, model: type[R], /, **equal: Any) -> list[R]:
         """The rows whose columns have these values, in the order that they were added."""
         table = self._table(model)
-        rows: list[Any]
-        if self._writes or self._session or table.mapper.relationships:
-            rows = list(self.session.exec(select(model).filter_by(**equal).order_by(literal_column("rowid"))))
-        else:  # a read has no use for the ORM's bookkeeping, which costs ten times the query
-            rows = [_detached(table, stored) for stored in self._connection.select(table, equal)]
+        if self._session:
+            self._session.flush()
+        # Not an ORM query, which would cost ten times as much.
+        rows = [self._row(table, table.to_python(stored)) for stored in self._connection.select(table, equal)]
         self._seen += [(table, row) for row in rows]
         return rows
 
@@ -91,8 +90,16 @@ class Context:
     def _table(self, model: type[SQLModel]) -> Table:
         return self._connection.tables[str(model.__tablename__)]
 
-
-def _detached(table: Table, stored: Any) -> Any:
-    row = table.mapper.class_manager.new_instance()
-    row.__dict__.update(table.to_python(stored))
-    return row
+    def _row(self, table: Table, values: dict[str, Any]) -> Any:
+        """A row joins the session only where it may be written or lead to others."""
+        is_tracked = self._writes or table.mapper.relationships
+        if is_tracked:
+            identity = table.mapper.identity_key_from_primary_key(tuple(values[name] for name in table.key))
+            if (known := self.session.identity_map.get(identity)) is not None:
+                return known
+        row = table.mapper.class_manager.new_instance()
+        row.__dict__.update(values)
+        if is_tracked:
+            make_transient_to_detached(row)
+            self.session.add(row)
+        return row

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import JSON, Column, text
 from sqlalchemy.orm import registry
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, Relationship, SQLModel
 
 from simenv import Context, Domain, Evidence, InputError, Money, ToolError, World
 from simenv.record.changes import net_changes
@@ -252,3 +252,33 @@ def test_history_sets_the_start_and_is_not_the_agents_doing():
     with World(scenario(history=history, faults=[{"kind": "timeout"}])) as world:
         assert world.spans[2].text == f"Refund {world.spans[1].data['id']} is made."
         assert (Evidence.of(world).net, Evidence.of(world).calls, len(world.changes())) == ([], [], 1)
+
+
+class Shelf(Base, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    books: list["Book"] = Relationship(back_populates="shelf")
+
+
+class Book(Base, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    shelf_id: int = Field(foreign_key="shelf.id")
+    shelf: Shelf = Relationship(back_populates="books")
+
+
+def test_rows_behave_as_the_orms_own():
+    library = Domain("library", [Book, Shelf])
+    library.background(lambda seeder: seeder.add(shelf := Shelf()) or seeder.add(Book(shelf_id=shelf.id)))
+
+    @library.tool(writes=True)
+    def shelve(ctx: Context):
+        shelf = ctx.get(Shelf, 1)
+        shelf.books.append(Book())
+        return [book.id for book in ctx.find(Book)], ctx.get(Book, 2).shelf is shelf is ctx.session.get(Shelf, 1)
+
+    @library.tool()
+    def browse(ctx: Context):
+        return ctx.get(Shelf, 1).books
+
+    with World(library) as world:
+        assert world.call("shelve").data == [[1, 2], True]
+        assert world.call("browse").data == [{"id": 1, "shelf_id": 1}, {"id": 2, "shelf_id": 1}]
