@@ -33,7 +33,10 @@ _ANY_NUMBER = re.compile(rf"{_START}\d(?:{_GAP}?\d){{6,18}}{_END}")
 _BARE_NUMBER = re.compile(rf"{_START}\d{{7,19}}{_END}")
 _NUMBER = re.compile(f"{_BARE_NUMBER.pattern}|{_ANY_NUMBER.pattern}")
 _DATE = re.compile(r"\d\d[-.]\d\d[-.]\d{4}|\d{4}-\d\d-\d\d")
-_PHONE_WORD = r"phone|mobile|(?<![a-z])(?:tel|cell|fax|sms|whatsapp)(?![a-z])|电话|手机"
+_PHONE_WORD = (  # homePhone, but no smartphone or iPhone
+    r"(?:(?<![a-z])|(?<=\\n)|(?-i:(?<=[a-z]{2})(?=[A-Z])))"
+    r"(?:(?:tele|cell|mobile|home|work)?phone|mobile|tel|cell|fax|sms|whatsapp)|电话|手机"
+)
 _PHONE_KEY = re.compile(rf"(?:{_PHONE_WORD})s?(?:[ _-]?(?:number|num|no))?s?$", re.IGNORECASE)
 _CARD_KEY = re.compile(r"(?:card|(?<![a-z])cc|(?<![a-z])pan)(?:[ _-]?(?:number|num|no))?$", re.IGNORECASE)
 _PHONE_CUE = re.compile(

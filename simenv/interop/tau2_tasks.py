@@ -18,6 +18,7 @@ from simenv.record.changes import net_changes
 from simenv.scenario.model import Scenario
 from simenv.scenario.writing import write_scenario
 from simenv.world.domain import Domain
+from simenv.world.evidence import Evidence
 from simenv.world.world import World
 
 DOMAIN_FILE = "tau2_domain.py"
@@ -149,7 +150,10 @@ def _solution(task: Task, blank: Scenario) -> tuple[list[dict[str, Any]], set[st
         for action in task.evaluation_criteria.actions or ():
             step: dict[str, Any] = {action.name: action.arguments}
             tool = world.domain.tools.get(action.name)
-            if not world.call(action.name, action.arguments).ok:
+            result = world.call(action.name, action.arguments)
+            if result.code == "server_error":  # no flaw of the task's, and "no change" must not come of it
+                raise InputError(f"{action.name} crashed on this database with {Evidence.of(world).calls[-1].bug}.")
+            if not result.ok:
                 flaws.add(FAILING_WRITE if tool and tool.writes else FAILING_READ)
                 step |= {"refused": "tolerated"} if tool and tool.writes else {}
             steps.append(step)

@@ -55,6 +55,7 @@ def test_a_number_is_replaced_by_one_of_the_same_layout(number, sentence):
         "on 2026-03-30 10:00, or 03-04-2026, at 1774864800000",
         "zip 02134-1234, card ending in 4242, credit_card_9513926",
         "the phone case, item 4202497723",
+        {"Smartphone": "1801728040", "Headphones": "6992792935", "note": "iPhone: 4202497723"},
         "3 @ 40.00",
     ],
 )
@@ -68,7 +69,9 @@ def test_one_address_gets_one_stand_in_however_it_is_written():
     assert redacted(texts) == [f"{one}.", f"邮箱是{one}", f"?to={two}", {two: 1}]
 
 
-@pytest.mark.parametrize("telling", ["+1 415-867-5309", {"phone_number": 4158675309}, "call me on 4158675309"])
+@pytest.mark.parametrize(
+    "telling", ["+1 415-867-5309", {"phone_number": 4158675309}, {"homePhone": "4158675309"}, "call me on 4158675309"]
+)
 def test_a_bare_number_is_a_phone_everywhere_once_one_place_says_so(telling):
     first, second = redacted([{"to": "4158675309"}, telling])
     assert first["to"] == digits(second)[-10:] != "4158675309"

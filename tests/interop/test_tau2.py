@@ -13,7 +13,7 @@ from simenv.runner.trial import grade_again
 from simenv.users.scripted import ScriptedCustomer
 from tests.support.common import check, cli, doing, trial_of
 from tests.support.model_server import ModelServer
-from tests.support.tau2 import CANCEL, checkout, json_file, simulation, task
+from tests.support.tau2 import CANCEL, DATABASE, checkout, json_file, simulation, task
 
 CANCELS = ("cancel_pending_order", CANCEL)
 CANCELLED = (*CANCELS, '{"order_id": "#W1", "status": "cancelled"}')
@@ -75,6 +75,13 @@ def test_a_task_whose_meaning_would_be_lost_is_refused(tmp_path, data, tasks, ca
     with pytest.raises(InputError, match=cause):
         import_tasks(json_file(tmp_path / "tasks.json", tasks), tmp_path / "out", data)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_tool_that_crashes_is_no_flaw_of_the_task(tmp_path):
+    unpaid = DATABASE | {"orders": {"#W1": DATABASE["orders"]["#W1"] | {"payment_history": [{}]}}}
+    json_file(checkout(tmp_path, TASKS) / "data/tau2/domains/retail/db.json", unpaid)
+    with pytest.raises(InputError, match="task 0: cancel_pending_order crashed"):
+        import_tasks(tmp_path, tmp_path / "out")
 
 
 def test_verdicts_come_from_the_replay_and_not_from_the_record(tmp_path, data):
