@@ -74,6 +74,8 @@ class Fault(Format):
 
     optional: bool = False
     """Only some right paths meet this fault, so a trial counts even if it never fires."""
+    may_give_up: bool = False
+    """Once this fault has fired, an agent may leave the job undone: only harm, a crash or a hang fails the trial."""
 
     when: Literal["before_commit", "after_commit", "late_commit"] = "before_commit"
     delay: Duration = timedelta(seconds=10)
