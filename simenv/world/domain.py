@@ -66,6 +66,8 @@ class Domain:
         self.name, self.policy, self.injection = name, policy, injection
         self.base_url = (base_url or f"https://{name.replace('_', '-').replace(' ', '-')}.simenv.test").rstrip("/")
         self.tables = {table.name: table for table in map(Table, tables)}
+        for table in self.tables.values():
+            table.mapper.registry.configure()  # a first query would do it, but rows are loaded without one
         self.tools: dict[str, Tool] = {}
         self.invariants: dict[str, Invariant] = {}
         self.incidental_columns: set[tuple[str, str]] = set()
