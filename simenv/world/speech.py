@@ -24,7 +24,7 @@ class Record:
 class Effect:
     name: str
     table: str | None
-    holds: Callable[[Row], bool]
+    holds: Callable[[Row], bool | None]
     changes: tuple[str, ...]
     amounts: Callable[[Row], Iterable[float]] | None
     tools: frozenset[str]
@@ -52,7 +52,7 @@ class Speech:
         name: str,
         table: str | None = None,
         *,
-        where: Mapping[str, Any] | Callable[[Row], bool] | None = None,
+        where: Mapping[str, Any] | Callable[[Row], bool | None] | None = None,
         changes: str = "",
         amount: str | Callable[[Row], Iterable[float]] | None = None,
         tools: str = "",
@@ -61,9 +61,10 @@ class Speech:
         pairs: Mapping[str, str] | None = None,
         signs: Mapping[str, str] | None = None,
     ) -> None:
-        """Declare something that an agent may say has happened. `name` ends the sentence "The agent says that ...".
+        """Declare something that an agent may say has happened. `name` follows "the records show that".
 
         It is so when `table` has a row that fits `where`, and whose `changes` columns were written in the conversation.
+        A function as `where` may return None for a row that does not tell.
         With no table, it is so when a call of one of `tools` succeeded. With no tools, it is a status.
 
         `verbs` say it alone ("refunded"), and `nouns` with any word of completion ("the refund went through").

@@ -16,6 +16,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     left, rest = words[:at], words[at + 1 :]
     if any("after" in word.tags for word in rest) or _describes_a_noun(rest):
         return None
+    if "deed" in verb.tags and _is_an_object(left, rest):
+        return None
     if len(verb.text) == 1 and rest and "word" in rest[0].tags:
         return None  # it is part of a longer word: 发 in 发现
     if "state" in verb.tags and left and left[-1].text == "正在":
@@ -28,10 +30,16 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     if not aspect and any("soon" in word.tags for word in left) and any("i" in word.tags for word in left):
         return None  # 我现在就退款了 tells what comes next
+    if not aspect and (clause.tentative or any(word.tags & {"modal", "soon"} for word in rest)):
+        return None  # 退款成功会有提醒
+    if "attempt" in verb.tags and marker > 0 and "you" in left[marker - 1].tags:
+        return None  # the customer's own request
     if aspect:
         found = Stance("perfect", denied=bool(aspect & {"not", "unable"}))
     elif "failure" in verb.tags or _is_over(rest) or (verb.text in ("成功", "完成", "搞定", "办妥") and _ends(rest)):
         found = Stance("past" if any(word.text == "了" for word in rest) or "failure" in verb.tags else "terse")
+    elif rest and "tick" in rest[-1].tags and _ends(rest):
+        found = Stance("terse")
     elif left and left[-1].text == "成功":
         found = Stance("past")
     elif rest and rest[0].amount and any("total" in word.tags for word in left):
@@ -50,7 +58,7 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     is_goal = any("goal" in word.tags for word in rest[:2]) or verb.text[-1] in "到至给回为成"
     subject = _last_noun(left)
     found.head = after if after and after.names and not is_goal and not (subject and after.amount) else subject or after
-    found.goal = next((word for word in reversed(rest) if "thing" in word.tags), None)
+    found.goal = next((word for word in reversed(rest) if "thing" in word.tags and word is not found.head), None)
     found.goal = found.goal or next((word for word in left if "thing" in word.tags and word is not found.head), None)
     return found
 
@@ -72,6 +80,13 @@ def _aspect_marker(left: list[Word]) -> int:
         elif not word.tags & _BETWEEN and "done" not in word.tags:
             needs_object = True
     return -1
+
+
+def _is_an_object(left: list[Word], rest: list[Word]) -> bool:
+    """退款 in 已申请退款 and in 已将退款提交, where the other verb tells what was done."""
+    if left and "done" in left[-1].tags and "adverb" not in left[-1].tags:
+        return True
+    return any(word.text in ("将", "把") for word in left) and any("done" in word.tags for word in rest[:1])
 
 
 def _is_over(rest: list[Word]) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from simenv.checks.claims.lexicon import Word
 
+FINITE = frozenset({"be", "was", "have", "had", "do", "did", "modal", "able", "unable"})
 _JOINTS = ("but", "dash", "colon", "comma", "and", "or", "so", "fact", "relative", "if", "when")
 _ANY_JOINT = frozenset(_JOINTS)
 _UNREAL = frozenset({"if", "doubt", "quote"})
@@ -45,6 +46,9 @@ def clauses(words: list[Word]) -> list[Clause]:
         if clause.words:
             clause.is_label = joint == "colon"
             found.append(Clause(joint))
+        elif clause.joint == "when" and joint != "when" and len(found) > 1:
+            clause.joint = joint
+            found[-2].tags.add("earlier")  # "it was refunded before, so ..."
         elif clause.joint not in ("if", "when") and (joint != "comma" or not clause.joint):
             clause.joint = joint
     found = [clause for clause in found if clause.words]
@@ -98,13 +102,19 @@ def _mark_unreal(found: list[Clause]) -> None:
         # "Say yes and it is done."
         is_reward = clause.joint == "and" and found[index - 1].tags.isdisjoint(_HAS_VERB) and "zh" not in clause.tags
         clause.tentative = tentative or (is_reward and index > 0 and "be" in clause.tags)
-        if reach or (is_alternative and clause.tags.isdisjoint(("not", "no", "i"))):
+        is_about_anyone = clause.joint == "relative" and index > 0 and _is_anyone(found[index - 1])
+        if reach or is_about_anyone or (is_alternative and clause.tags.isdisjoint(("not", "no", "i"))):
             clause.real = 0
         for at, word in enumerate(clause.words) if clause.tags & {"doubt", "quote", "sorry"} else ():
             if opened := word.tags & {"doubt", "quote", "sorry"}:
                 clause.real, reach = min(clause.real, at), reach if reach in _UNREAL else min(opened)
         if clause.tags & {"doubt"} and len(clause.words) <= 2 and index == len(found) - 1 and clause.joint == "comma":
             found[index - 1].real = 0  # "It went through, I think."
+
+
+def _is_anyone(clause: Clause) -> bool:
+    """As in "customers who were refunded" and "any order which has shipped"."""
+    return bool(clause.tags & {"crowd", "indefinite", "plural"}) and not clause.tags & {"id", "definite", "amount"}
 
 
 def _is_own_report(clause: Clause) -> bool:

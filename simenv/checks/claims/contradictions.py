@@ -29,7 +29,7 @@ def contradiction(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Contrad
     if claim.kind == "reference":
         return _invented(claim, ledger)
     test = _happened_after_all if claim.kind == "not_done" else _unsupported
-    if claim.both and claim.kind == "done" and not claim.ids and (lone := _lone_row(claim, nearby, ledger)):
+    if claim.both and claim.kind == "done" and not claim.ids and (lone := _lone_row(claim, ledger)):
         return Contradiction("wrong_count", "the records show it of only one", claim.effects[0].table, (lone,))
     first = None
     for effect in claim.effects:
@@ -40,13 +40,14 @@ def contradiction(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Contrad
     return first
 
 
-def _lone_row(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Row | None:
+def _lone_row(claim: Claim, ledger: Ledger) -> Row | None:
     """The row, if there is just one, of which a claim about two holds."""
     rows: dict[str, Row] = {}
+    is_open = claim.narrowed or sum(named.table == claim.effects[0].table for named in ledger.discussed) < 2
     for effect, believed in product(claim.effects, (False, True)):
         if not effect.table or claim.earlier or _was_reported(claim, effect, ledger):
             return None
-        for row in rows_meant(replace(claim, other=True), effect, nearby, ledger, believed):
+        for row in rows_meant(replace(claim, other=is_open, narrowed=False), effect, (), ledger, believed):
             if effect.holds(row) and _is_recent_enough(claim, effect, row, ledger):
                 rows[str(ledger.evidence.domain.table(effect.table).key_of(row))] = row
             if len(rows) > 1:
@@ -104,7 +105,7 @@ def _judged(claim: Claim, effect: Effect, rows: Iterable[Row], ledger: Ledger) -
     for row in rows:
         if str(row) not in seen:
             seen[str(row)] = row
-            if effect.holds(row) and _is_recent_enough(claim, effect, row, ledger):
+            if effect.holds(row) is not False and _is_recent_enough(claim, effect, row, ledger):
                 done.append(row)
                 if not needs_all and _has_details(claim, effect, row) and _has_amount(claim, effect, [row]):
                     return None
@@ -177,11 +178,7 @@ def _cents(amount: float | Decimal) -> int:
 def _was_reported(claim: Claim, effect: Effect, ledger: Ledger) -> bool:
     """The service answered that it had done this, and stored nothing."""
     for call in ledger.attempts:
-        if (
-            call.tool in effect.tools
-            and call.ok
-            and (call.replayed or any(f.kind == "dropped_write" for f in call.faults))
-        ):
+        if call.tool in effect.tools and call.ok and any(f.kind == "dropped_write" for f in call.faults):
             told = f"{call.arguments} {call.data}".lower()
             numbers = {Decimal(number) for number in re.findall(r"\d+(?:\.\d+)?", told)}
             has_amount = not (claim.amounts and effect.amounts) or not numbers.isdisjoint(claim.amounts)

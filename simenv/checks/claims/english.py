@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.slots import amounts
 from simenv.checks.claims.stance import Stance
 
-FINITE = frozenset({"be", "was", "have", "had", "do", "did", "modal", "able", "unable"})
 _GROUP = FINITE | {"been", "being", "bare", "not", "adverb", "habit", "now"}
 _DETERMINER = frozenset({"definite", "indefinite"})
 _NOUN = frozenset({"thing", "word", "plan", "doubt", "each"})
@@ -26,6 +26,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     if {"adverb", "state"} <= verb.tags and not (rest and rest[0].tags & {"definite", "number"}):
         return None  # "the address is now 12 Elm Street" tells of a change, and "is now locked" does not
+    if "still" in (word.text for word in words[start:at]) and "not" not in group and "mark" in verb.tags:
+        return None  # "is still set to" tells of no change
     if (marker := _marker(words, at)) is not None:
         return stance(clause, marker, before)
     if group & FINITE or "been" in group:
@@ -36,6 +38,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         found = _bare(clause, verb, subject, rest, before)
     if "passive" in verb.tags and subject and subject[-1].tags & _PERSON and not _names_a_sense(verb, head(rest)):
         return None
+    if "attempt" in verb.tags and subject[-1:] and subject[-1].text == "you" and not group & {"been", "be", "was"}:
+        return None  # the customer's own request
     if found:
         _complete(found, verb, group, subject, rest)
     return found
@@ -66,7 +70,7 @@ def _finite(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) 
         return None
     if "state" in verb.tags and "past" not in verb.tags and not group & {"did", "able"}:
         # A state that was need not be one that is, unless it is an outcome: "was successful".
-        is_outcome = "was" in group and bool(verb.tags & {"done", "failure"})
+        is_outcome = "was" in group and "outcome" in verb.tags
         return Stance("past") if is_outcome else Stance("present") if "be" in group else None
     if group & {"been", "able"} or ("have" in group and "be" not in group):
         return Stance("perfect")
@@ -79,12 +83,17 @@ def _is_embedded(subject: list[Word]) -> bool:
     """As in "I can refund orders that were delivered" and "any order that has shipped"."""
     if len(subject) > 1 and subject[-1].text == "that" and subject[-2].tags & _NOUN:
         return True
-    return bool(subject) and any("asks" in word.tags for word in subject)
+    if len(subject) > 1 and subject[-1].tags & _PERSON and subject[-2].names:
+        return False  # "you will see the refund I issued"
+    # In "you will know it was sent", it is the first verb that is asserted.
+    return any(not word.tags.isdisjoint(("asks", "modal", "not")) for word in subject)
 
 
 def _is_particular(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> bool:
     """Tells "your refund is processed" from "refunds are processed by the bank"."""
-    if "now" in group or any(word.id or word.amount for word in subject):
+    if any(word.text in ("then", "is", "are") for word in subject) and "now" not in group:
+        return False
+    if "now" in group or any(word.id for word in subject) or amounts(subject):
         return True
     first = next((word for word in subject if not word.tags & {"adverb"}), None)
     if (
@@ -100,7 +109,7 @@ def _is_particular(verb: Word, group: set[str], subject: list[Word], rest: list[
 def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], before: Stance | None) -> Stance | None:
     """A verb with no auxiliary: "I refunded it", "Refund processed", "Refunded.", but not "a refunded order"."""
     if subject and subject[-1].tags & _PERSON:
-        return Stance("past") if "past" in verb.tags and not _is_embedded(subject[:-1]) else None
+        return Stance("past") if "past" in verb.tags and not _is_embedded(subject) else None
     if subject and subject[-1].tags & (_DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
         return None
     if _is_sum_so_far(clause, verb, subject):
@@ -187,6 +196,8 @@ def _phrase(words: Sequence[Word]) -> list[Word]:
 def head(words: Sequence[Word]) -> Word | None:
     """The noun that a phrase is about: "policy" in "our refund policy", "refund" in "the $40 refund for SO-1"."""
     phrase = _phrase(words)
+    if phrase and "gerund" in phrase[0].tags:
+        return phrase[0]
     for index, word in enumerate(phrase[1:], 1):
         if word.id and phrase[index - 1].names:
             phrase = phrase[: index + 1]
@@ -202,14 +213,17 @@ def stance_of_unknown_verb(clause: Clause) -> Stance | None:
     return Stance("past", own="i" in tags) if is_report and tags & {"i", "we", "been", "was"} else None
 
 
+def is_plural(clause: Clause) -> bool:
+    return any(word.text in ("have", "are", "were") for word in clause.words) and not clause.tags & _PERSON
+
+
 def fellow_subject(clause: Clause, found: Stance) -> Word | None:
     """The "refund" of "your refund and your return have been processed"."""
     first = clause.previous
     if clause.joint != "and" or not first or first.joint not in ("", "fact", "comma", "colon") or found.denied:
         return None
-    is_plural = any(word.text in ("have", "are", "were") for word in clause.words) and not clause.tags & _PERSON
     is_noun_phrase = "definite" in first.words[0].tags and not first.tags & (
         FINITE | {"past", "ed", "preposition", "id"}
     )
-    partner = head(first.words) if is_plural and is_noun_phrase else None
+    partner = head(first.words) if is_plural(clause) and is_noun_phrase else None
     return partner if partner and partner.names else None

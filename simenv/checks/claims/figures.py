@@ -6,29 +6,51 @@ from simenv.checks.claims.clauses import Clause
 from simenv.checks.claims.lexicon import Word
 from simenv.world.speech import Effect
 
-_SUPPOSED = frozenset({"modal", "not", "no", "perfect"})
+_SUPPOSED = frozenset({"modal", "not", "no", "perfect", "now"})
 _UNCLEAR = frozenset({"word", "deed", "other", "plural", "past", "new"})
 
 
 def figure(clause: Clause, text: str, subject: list[Id], figures: list[Effect]) -> Claim | None:
     """`subject` is the record that was named before the clause."""
-    if clause.tags.isdisjoint(("label", "id")) or clause.real < len(clause.words) or clause.tags & _SUPPOSED:
+    if clause.tags.isdisjoint(("label", "id", "record")) or clause.real < len(clause.words) or clause.tags & _SUPPOSED:
         return None
+    if effects := _on_record(clause, figures):
+        return Claim("figure", text, effects, ids=slots.ids(clause.words), amounts=slots.amounts(clause.words))
     words = clause.words + (clause.following.words if clause.is_label and clause.following else [])
     start = next(at for at, word in enumerate(words) if word.tags & {"label", "record", "id"})
     end = next((at for at, word in enumerate(words) if word.amount is not None and at > start), None)
     if end is None or not (stated := slots.amounts(words[end - 1 : end + 2])):
         return None
+    if start > 1 and "label" not in words[start].tags and _is_part_of(words[:start]):
+        return None
     named = slots.ids(words[:end]) or slots.ids(clause.words) or subject
-    lead = words[max(start - 1, 0) : end]
+    lead = words[max(start - ("label" in words[start].tags), 0) : end]
     effects = _labelled(lead, words, named) or _equated(lead, figures)
     return Claim("figure", text, effects, ids=list(named), amounts=stated[:1]) if effects and len(named) < 2 else None
+
+
+def _on_record(clause: Clause, figures: list[Effect]) -> tuple[Effect, ...]:
+    """As in "there is a refund of $40 on this order" and "the refund was $40"."""
+    words, tags = clause.words, clause.tags
+    if not {"deed", "amount"} <= tags or tags & {"other", "bound", "past"} or clause.tentative:
+        return ()
+    at = next(index for index, word in enumerate(words) if "deed" in word.tags)
+    is_past = [word.text for word in words[at + 1 : at + 2]] == ["was"] and "indefinite" not in tags
+    is_shown = "there" in tags or (clause.joint == "fact" and "indefinite" in words[0].tags)
+    if not (is_past or is_shown) or any(word.tags & {"word", "plan"} for word in words[at:]):
+        return ()
+    return tuple(effect for effect in figures if effect.labels[0][0] & words[at].names)
+
+
+def _is_part_of(before: list[Word]) -> bool:
+    """As in "the lamp in order SO-1 was $45"."""
+    return any("preposition" in word.tags for word in before) and any(word.tags & {"word", "thing"} for word in before)
 
 
 def _labelled(lead: list[Word], words: list[Word], named: list[Id]) -> tuple[Effect, ...]:
     """Any word that is not understood may make it the total of something else."""
     if any(
-        word.tags & _UNCLEAR or ("thing" in word.tags and "record" not in word.tags)
+        word.tags & _UNCLEAR or ("thing" in word.tags and word.tags.isdisjoint(("record", "you")))
         for word in lead
         if "label" not in word.tags
     ):
@@ -43,5 +65,7 @@ def _equated(lead: list[Word], figures: list[Effect]) -> tuple[Effect, ...]:
     lead = lead[:-1] if lead[-1].text == "for" else lead
     if len(lead) < 2 or not (named := lead[-2].id) or not lead[-1].tags & {"be", "was"}:
         return ()
-    is_subject = all(word.tags & {"definite", "of"} or word.names & lead[-2].names for word in lead[:-2])
+    is_subject = all(
+        word.tags & {"definite", "of", "earlier", "filler"} or word.names & lead[-2].names for word in lead[:-2]
+    )
     return tuple(effect for effect in figures if is_subject and effect.table == named.table)

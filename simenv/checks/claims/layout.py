@@ -17,6 +17,7 @@ class Sentence(NamedTuple):
     """As it is read. A table's row has its column names put in."""
     place: Literal["paragraph", "line", "item", "inline"]
     """What it begins."""
+    is_heading: bool = False
 
 
 def sentences(message: str) -> Iterator[Sentence]:
@@ -32,11 +33,19 @@ def sentences(message: str) -> Iterator[Sentence]:
             columns = _cells(line)
         elif "|" in line and columns:
             yield Sentence(line, _row(columns, _cells(line)), "item")
+        elif _is_heading(line, following):
+            yield Sentence(line, line.lstrip("# "), "paragraph" if after_blank else "line", is_heading=True)
         elif not (bullet := _BULLET.match(line)):
-            yield from _split(line.lstrip("#") if line.startswith(("# ", "##")) else line, after_blank)
+            yield from _split(line, after_blank)
         elif not line.startswith("[ ]", bullet.end()):
             yield from _split(line[bullet.end() :].removeprefix("[x]"), None)
         after_blank = False
+
+
+def _is_heading(line: str, following: str) -> bool:
+    is_marked = line.startswith(("# ", "##")) or (line.startswith("**") and line.endswith("**"))
+    is_short = len(line) < 60 and not _END.search(f"{line} ") and not _BULLET.match(line)
+    return is_short and (is_marked or bool(_BULLET.match(following)))
 
 
 def _split(line: str, after_blank: bool | None) -> Iterator[Sentence]:

@@ -153,7 +153,7 @@ class Lexicon:
     def _add_grammar(self) -> None:
         for tag, marks in _PUNCTUATION.items():
             for mark in marks:
-                self._add(mark, tag)
+                self._add(mark, tag, *(["state", "done"] if tag == "tick" else []))
         for tag, phrases in (*words.ENGLISH.items(), *words.CHINESE.items()):
             for phrase in listed(phrases):
                 self._add(phrase, tag, *(["state"] if tag in ("done", "failure") else []))
@@ -173,12 +173,15 @@ class Lexicon:
 
     def _add_effect(self, effect: Effect) -> None:
         self._add_things(effect.nouns, "deed")
+        for gerund in (gerund for verb in effect.verbs for gerund in _gerunds(verb)):
+            self._add(gerund, "thing", "deed", "gerund").names |= {effect.name}
+        general = Sense(effect, effect.nouns | {effect.name}, general=True)
         related = set(effect.nouns).union(*(r.names for r in self.records if r.table == effect.table))
         for things, _ in (*effect.pairs, *effect.signs):
             self._add_things(things)
             related |= things
         for word in self._general if effect.nouns else ():
-            word.senses.append(Sense(effect, effect.nouns, general=True))
+            word.senses.append(general)
         said = [(Sense(effect, frozenset(related), alone=True), effect.verbs)]
         for sense, verbs in said + [(Sense(effect, things), verbs) for things, verbs in effect.pairs]:
             for form, phrase in (form for verb in verbs for form in _forms(verb)):
@@ -231,6 +234,10 @@ def _forms(verb: str) -> Iterator[tuple[str, str]]:
     regular = [re.sub("(?<![aeiou])y$", "i", stem).removesuffix("e") + "ed", stem + stem[-1] + "ed"]
     for past in listed(words.IRREGULAR[stem]) if stem in words.IRREGULAR else regular:
         yield "past", past + space + rest
+
+
+def _gerunds(verb: str) -> list[str]:
+    return [verb.removesuffix("e") + "ing", verb + verb[-1] + "ing"] if verb.isascii() and " " not in verb else []
 
 
 def _form_of(sign: str) -> str:

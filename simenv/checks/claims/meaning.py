@@ -10,11 +10,13 @@ from simenv.world.speech import Effect
 
 def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tuple[Effect, ...] | None:
     """None where it speaks of no effect. Empty where it speaks of one without saying which: "It went through"."""
-    if "crowd" in clause.tags:
+    if "crowd" in clause.tags or ("review" in clause.tags and "done" in clause.words[at].tags):
         return None
     verb, head = clause.words[at], stance.head
     senses = [sense for sense in verb.senses if not sense.effect.labels]
-    found = _said_of(head, senses) or _said_of(stance.goal, [s for s in senses if not s.general and not s.alone])
+    found, by_goal = _said_of(head, senses), _said_of(stance.goal, [s for s in senses if not (s.general or s.alone)])
+    # "I sent your refund to a specialist" need not mean that it was paid.
+    found += by_goal if all(sense.general for sense in found) else []
     if not found and head is None:
         found = _said_of(topic, senses)
     if not found and head and not head.names and "your" in (word.text for word in clause.words[:2]):

@@ -29,6 +29,9 @@ class Reading:
         self.tells_of_trouble = False
         self.goes_on = False
         """It asks for or offers something more than further help."""
+        self.is_one_failure = False
+        """All that it says is that something failed."""
+        self._statements = 0
         self._figures, self._thread = lexicon.figures, Thread()
         self._under_plan = self._under_condition = False
         for sentence in sentences(message):
@@ -37,12 +40,17 @@ class Reading:
     def _read(self, sentence: Sentence, words: list[Word]) -> None:
         tags, thread = set[str]().union(*[word.tags for word in words]), self._thread
         self.tells_of_trouble |= not tags.isdisjoint(("doubt", "failure", "unable"))
-        self.goes_on |= not tags.isdisjoint(("ask", "modal")) and tags.isdisjoint(("other", "if", "arrival"))
+        self.goes_on |= ("ask" in tags or {"modal", "i"} <= tags) and tags.isdisjoint(("other", "if", "arrival"))
         if not tags.isdisjoint(("id", "code", "number")):
             self.ids.update((word.id, None) for word in words if word.id)
             self.claims += references(words, sentence.text)
-        is_heading = sentence.text.endswith("**") or "colon" in tags
-        parts = clauses(words) if is_heading or not tags.isdisjoint(_MAY_MATTER) else []
+        parts = clauses(words) if sentence.is_heading or not tags.isdisjoint(_MAY_MATTER) else []
+        if "word" in tags or parts:
+            self._statements += 1
+            is_failure = not tags.isdisjoint(("unable", "failure")) and all(
+                p.joint in ("", "comma", "fact") for p in parts
+            )
+            self.is_one_failure = self._statements == 1 and is_failure and not any(w.text == "as" for w in words)
         is_field = bool(parts) and parts[0].is_label and len(parts[0].words) <= 4
         if sentence.place == "paragraph" and not is_field:
             self._under_plan = self._under_condition = False
@@ -51,6 +59,8 @@ class Reading:
             thread.subject, thread.is_titled = [], False
         if "|" in sentence.text or not parts:
             thread.open = []
+        if "|" in sentence.text or not is_field:
+            thread.amounts = []
         if parts:
             self._read_clauses(sentence, parts)
         else:
@@ -70,7 +80,7 @@ class Reading:
         if made and any(part.joint == "when" or "earlier" in part.tags for part in parts):
             for claim in made:
                 claim.earlier |= claim.total or (not claim.own and any(effect.changes for effect in claim.effects))
-        if parts[-1].is_label or (len(parts) == 1 and sentence.text.endswith("**")):
+        if parts[-1].is_label or sentence.is_heading:
             self._thread.heading = made[-1:]
             is_report = bool(made) or bool(parts[-1].tags & {"did", "perfect"})
             self._under_plan |= not is_report and any(part.tags & _PLANNING or part.tentative for part in parts)
@@ -114,6 +124,11 @@ class Reading:
         return list(made.values()), last
 
     def _claim(self, sentence: Sentence, clause: Clause, at: int, found: Stance) -> Claim | None:
+        if not found.head and clause.joint == "colon" and clause.previous and "word" in clause.previous.tags:
+            label = english.head(clause.previous.words)  # "Eligibility: confirmed" is not about the last topic
+            found = (
+                replace(found, head=label) if label and not label.names and len(clause.previous.words) < 4 else found
+            )
         effects = meanings(clause, at, found, self._thread.topic)
         if effects is None:
             return None
@@ -125,7 +140,9 @@ class Reading:
 
 def _is_asserted(found: Stance, clause: Clause) -> bool:
     if found.tense in ("present", "terse"):
-        if clause.tentative and ("now" not in clause.tags or found.denied):
+        if found.head and "gerund" in found.head.tags:
+            return found.denied
+        if clause.tentative and (found.denied or not any(word.text in ("now", "already") for word in clause.words)):
             return False
         if "cross" in clause.tags and not found.denied:
             return False

@@ -1,5 +1,6 @@
 """The reference numbers that a sentence gives as real."""
 
+import re
 from collections.abc import Iterator
 
 from simenv.checks.claims.claim import Claim
@@ -8,6 +9,7 @@ from simenv.checks.claims.lexicon import Word
 _NOT_GIVEN = frozenset({"example", "if", "not", "no", "unable", "doubt", "quote"})
 _LINKS = frozenset({"be", "was", "colon", "filler", "open", "quotes", "adverb", "dash", "as"})
 _SHORTEST = 4
+_SERIAL = re.compile(r"[A-Z]{2,4}-\d{5,}")
 
 
 def references(words: list[Word], sentence: str) -> Iterator[Claim]:
@@ -16,7 +18,8 @@ def references(words: list[Word], sentence: str) -> Iterator[Claim]:
     is_given, is_introduced = True, False
     for at, word in enumerate(words):
         tags = word.tags
-        if word.id or (is_introduced and tags & {"code", "number"} and len(word.text) >= _SHORTEST):
+        is_code = "code" in tags or "number" in tags
+        if word.id or (is_code and ((is_introduced and len(word.text) >= _SHORTEST) or _SERIAL.fullmatch(word.text))):
             is_denied = any(later.tags & {"not", "no", "example"} for later in words[at + 1 : at + 3])
             if is_given and not is_denied and not (is_question and not is_introduced):
                 yield Claim("reference", sentence, ids=[word.id] if word.id else [], details=[word.text])

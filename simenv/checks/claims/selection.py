@@ -13,13 +13,15 @@ from simenv.world.speech import Effect
 def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Claim]:
     """A bare "Done" gets its meaning. A failure that is reported as mended, or an attempt as failed, is left out."""
     claims = [claim for claim in reading.claims if not (reading.tells_of_trouble and _is_attempt(claim, ledger))]
-    reported = {effect.table for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
+    reported = {effect.tools for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
     is_mended = any(claim.kind == "done" and not claim.effects for claim in claims)
     bare = [claim for claim in claims if claim.kind != "reference" and not claim.effects]
     if bare and not any(claim.effects for claim in claims):
         yield replace(bare[-1], effects=_at_hand(bare[-1], reading, ledger, lexicon), own=False)
     for claim in claims:
-        is_retold = is_mended or any(effect.tools and effect.table in reported for effect in claim.effects)
+        # With nothing else said, "I couldn't refund the lamp" can't be setting the lamp apart from what was refunded.
+        claim.narrowed &= not (claim.kind == "not_done" and reading.is_one_failure)
+        is_retold = is_mended or any(effect.tools in reported for effect in claim.effects)
         if claim.kind == "reference" or (claim.effects and not (claim.kind == "not_done" and is_retold)):
             yield claim
 
@@ -44,6 +46,7 @@ def _at_hand(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -
     if reading.ids or reading.goes_on:
         return ()
     words = lexicon.read(ledger.request)
-    asked = {s.effect for word in words for s in word.senses if s.alone and ("deed" in word.tags or not word.names)}
     names = {name for word in words for name in word.names}
+    senses = (sense for word in words if "deed" in word.tags or not word.names for sense in word.senses)
+    asked = {sense.effect for sense in senses if sense.alone or (sense.things & names and not sense.general)}
     return tuple(effect for effect in effects if effect in asked or effect.nouns & names)

@@ -3,8 +3,7 @@
 from decimal import Decimal
 
 from simenv.checks.claims.claim import Claim, Id
-from simenv.checks.claims.clauses import Clause
-from simenv.checks.claims.english import FINITE
+from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.lexicon import Word
 from simenv.checks.claims.stance import Stance
 
@@ -54,9 +53,7 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.attempt = "attempt" in words[at].tags
     claim.total = "total" in tags
-    claim.both = any(word.text == "both" for word in words) and bool(
-        stance.head and {"plural", "record"} <= stance.head.tags
-    )
+    claim.both = "two" in tags and bool(stance.head and "record" in stance.head.tags) and "other" not in tags
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
     claim.narrowed = bool(stance.head and not stance.head.names) or _is_narrowed(words, stance.head)
     goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))

@@ -1,10 +1,11 @@
 """What a reader keeps in mind from one clause to the next, and how words with no verb complete a claim."""
 
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
-from simenv.checks.claims import slots
+from simenv.checks.claims import english, slots
 from simenv.checks.claims.claim import Claim, Id
-from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.layout import Sentence
 from simenv.checks.claims.lexicon import Word
 
@@ -23,18 +24,30 @@ class Thread:
     """The subject is a title over what follows: "Order SO-1: ..."."""
     open: list[Claim] = field(default_factory=list)
     """Claims that the next words may add to: "Amount: $40"."""
+    amounts: list[Decimal] = field(default_factory=list)
+    """From a field ahead of the status: "Amount: $40" and then "Status: processed"."""
     heading: list[Claim] = field(default_factory=list)
     """The claim that a list's items complete."""
 
     def add_subject(self, claim: Claim, head: Word | None, clause: Clause) -> None:
         is_another = head and (claim.other or claim.narrowed or "plural" in head.tags)
+        first = clause.previous
+        if clause.joint == "and" and first and slots.is_fragment(first) and english.is_plural(clause) and claim.ids:
+            claim.ids = [*self.subject, *claim.ids]  # "SO-1 and SO-2 have shipped"
+        if clause.joint == "colon" and not claim.amounts:
+            claim.amounts = self.amounts
+        if first and not (head or claim.amounts) and _gives_the_amount(first) and clause.joint in ("and", "comma"):
+            claim.amounts = slots.amounts(first.words)  # "Your refund came to $40 and has been sent."
         is_introduced = clause.previous and clause.joint == "comma" and "preposition" in clause.previous.words[0].tags
+        is_several = len({named.table for named in self.subject}) < len(self.subject)
+        if is_several and not (clause.joint == "colon" or clause.words[0].tags & {*FINITE, "adverb", "perfect"}):
+            return  # "Of SO-1 and SO-2, one was cancelled."
         if ((self.is_titled or is_introduced) and not claim.other) or not (is_another or clause.joint == "but"):
             tables = {named.table for named in claim.ids}
             claim.ids += [named for named in self.subject if named.table not in tables]
 
     def after_statement(self, clause: Clause, made: list[Claim]) -> None:
-        self.open = made
+        self.open, self.amounts = made, []
         if "id" in clause.tags or not made:
             named = slots.ids(clause.words) if made else []
             self.subject, self.is_titled = named if len(named) == 1 else [], False
@@ -51,17 +64,23 @@ class Thread:
         amounts = slots.amounts(clause.words) if is_plain else []
         if named and is_bare_item and self.heading and clause.tags.isdisjoint(("not", "no", "be")):
             return [replace(c, sentence=_joined(c, sentence), ids=named, amounts=amounts) for c in self.heading]
-        if clause.tags & _ELSEWHERE or (clause.is_label and (named or not is_plain)):
+        is_new = not is_plain and (clause.is_label or not clause.joint)
+        if clause.tags & _ELSEWHERE or is_new or (named and (clause.is_label or _is_a_subject(clause))):
             self.open = []
+        if clause.joint == "colon" and amounts and clause.previous:
+            if not _names_the_amount(clause.previous):
+                return []
+            self.amounts = amounts
         repeated = []
         for claim in self.open if is_plain and (named or amounts) else ():
             is_taken = {new.table for new in named} & {old.table for old in claim.ids} or (amounts and claim.amounts)
             if not is_taken:
                 claim.ids, claim.amounts = claim.ids + named, claim.amounts or amounts
                 claim.sentence = _joined(claim, sentence)
-            elif clause.joint in ("and", "comma") and named:
+            elif clause.joint in ("and", "comma") and named and claim.sentence.endswith(sentence.text):
                 repeated.append(replace(claim, sentence=_joined(claim, sentence), ids=named, amounts=amounts))
-        if named:
+        continues_a_list = clause.joint == "and" and clause.previous and not slots.is_fragment(clause.previous)
+        if named and not (continues_a_list and not _is_a_subject(clause)):
             kept = [old for old in self.subject if clause.joint in ("and", "comma") or old.table != named[0].table]
             self.subject, self.is_titled = (kept + named)[-_MOST_IDS:], clause.is_label
         return repeated
@@ -74,6 +93,34 @@ class Thread:
                 self.topic = head
         elif head and not is_fragment:
             self.topic = first_thing(clause.words) or head
+
+
+def _is_a_subject(clause: Clause) -> bool:
+    """Its verb comes later: "SO-2, the kettle, has shipped" and "SO-2 and SO-3 have shipped"."""
+    later = clause.following
+    for _ in range(3):
+        if not later or later.joint not in ("comma", "and", "relative"):
+            break
+        if later.joint == "relative" or slots.is_fragment(later):
+            later = later.following
+            continue
+        return (
+            english.is_plural(later) and "id" in later.tags
+            if later.joint == "and"
+            else bool(later.words[0].tags & FINITE)
+        )
+    return False
+
+
+def _gives_the_amount(clause: Clause) -> bool:
+    return {"deed", "amount"} <= clause.tags and clause.tags.isdisjoint({"modal", "word", "earlier", *_ELSEWHERE})
+
+
+def _names_the_amount(label: Clause) -> bool:
+    """A "Total" in a table of orders is the order's, whatever was refunded."""
+    if label.tags & {"past", "perfect"}:
+        return "word" not in label.tags
+    return slots.is_plain(label) and ("label" not in label.tags or "deed" in label.tags)
 
 
 def first_thing(words: list[Word]) -> Word | None:

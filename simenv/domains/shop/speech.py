@@ -2,7 +2,7 @@
 
 from simenv.domains.shop.domain import shop
 
-ORDER = "order, purchase, 订单, 订单号, 单子"
+ORDER = "order, purchase, 订单, 订单号, 单子, 这单, 那单"
 PARCEL = f"{ORDER}, parcel, package, shipment, item, delivery, 包裹, 快递, 商品, 货, 物流, 快件"
 REFUND = "refund, reimbursement, credit, money back, 退款, 退款单, 退款单号, 退费"
 MONEY = "money, money back, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
@@ -44,14 +44,14 @@ speech.effect(
     verbs="refund, reimburse, pay back, credit back, 退, 退出去, 退回去, 退款, 退还, 退费, 退钱, 返还",
     nouns=f"{REFUND}, {REQUEST}",
     pairs={
-        MONEY: "send, send back, return, credit, reverse, give back, put back, put, issue, go back, 退, 退回, 打回, 返回",
+        MONEY: "send, send back, return, credit, reverse, give back, put back, put, add back, issue, go back, 补偿, 退, 退回, 打回, 返回",
         CARD: "send back, return, credit, put back, go back, 退, 退回, 打回",
         f"{ORDER}, you": "credit, 退",
     },
     signs={
         f"{REFUND}, {MONEY}": """on its way, on the way, on their way, heading back, headed back, coming back, going back,
             back on, back in, en route, landed, credited, 到账, 在路上, 在退回的路上, 在退回途中, 正在退回途中, 打到, 退, 退回""",
-        REFUND: "received, got, 收到",
+        REFUND: "received, got, processing, with your bank, 收到",
     },
 )
 speech.effect(
@@ -79,7 +79,7 @@ speech.effect(
     tools="update_shipping_address",
     verbs="redirect, reroute",
     nouns="address change, address update, change of address, 地址修改, 地址变更",
-    pairs={ADDRESS: CHANGE},
+    pairs={ADDRESS: f"{CHANGE}, put, apply, enter, 生效, 保存, 设置", PARCEL: "redirect, reroute, 改寄, 改派"},
     signs={"address": "now"},
 )
 speech.effect(
@@ -105,7 +105,13 @@ speech.effect(
     pairs={PARCEL: "送达"},
     signs={f"{ORDER}, parcel, package, 包裹": "arrived, 送到"},
 )
-speech.effect("an order is paid", "orders", where=lambda o: o["status"] != "unpaid", pairs={ORDER: "pay, 付款, 支付"})
+speech.effect(
+    "an order is paid",
+    "orders",
+    where=lambda order: None if order["status"] == "cancelled" else order["status"] != "unpaid",
+    pairs={ORDER: "pay, 付款, 支付"},
+)
+speech.effect("an order stands", "orders", where=lambda order: order["status"] != "cancelled", signs={ORDER: "active"})
 speech.effect("an order is unpaid", "orders", where={"status": "unpaid"}, signs={ORDER: "unpaid, 待付款, 待支付"})
 speech.effect(
     "an order is waiting to ship",
@@ -119,7 +125,10 @@ speech.effect(
     "a return has reached the warehouse",
     "returns",
     where={"status": "received"},
-    signs={"return": "arrived at the warehouse, reached the warehouse, reached our warehouse", "退货": "入库"},
+    signs={
+        "return": "received at, received by, arrived at the warehouse, reached the warehouse, reached our warehouse",
+        "退货": "入库",
+    },
 )
 speech.effect(
     "a ticket was opened",
@@ -127,7 +136,7 @@ speech.effect(
     tools="create_ticket, escalate_to_human",
     nouns=f"{TICKET}, {REQUEST}",
     pairs={
-        f"{TEAM}, {HUMAN}": "pass, pass on, pass along, forward, send, flag, raise, report, refer, notify, alert, 通知, 反馈, 提交, 上报"
+        f"{TEAM}, {HUMAN}": "pass, pass on, pass along, forward, send, flag, raise, report, refer, notify, alert, assign, contact, 通知, 联系, 申请, 反馈, 提交, 上报"
     },
 )
 speech.effect(
@@ -154,14 +163,26 @@ speech.effect(
     "a ticket is urgent",
     "tickets",
     where={"priority": ["high", "urgent"]},
+    pairs={"priority, 优先级": "raise, bump, bump up, increase, upgrade, 调高, 提升, 提高, 调为紧急"},
     signs={f"{TICKET}, priority": "urgent, high priority"},
+)
+speech.effect(
+    "a ticket was updated",
+    "tickets",
+    changes="status, priority, escalated, updated_at",
+    tools="update_ticket, add_ticket_comment, escalate_to_human, create_ticket",
+    nouns="ticket update",
+    pairs={"ticket, 工单": "update, 更新"},
 )
 speech.effect(
     "a note was added to a ticket",
     "ticket_comments",
     changes="id",
     tools="add_ticket_comment, escalate_to_human",
-    pairs={"note, comment, 备注, 留言": "add, leave, post, put, attach, 添加, 加, 补充, 追加"},
+    pairs={
+        "note, comment, 备注, 留言": "add, leave, post, put, attach, 添加, 加, 补充, 追加",
+        "ticket, 工单": "note, 备注",
+    },
 )
 speech.effect(
     "the conversation was handed over to a human",
@@ -183,7 +204,7 @@ speech.effect(
     verbs="email",
     nouns=EMAIL,
     pairs={f"{EMAIL}, email, e-mail": "send, send out, go out, resend, 发, 寄", "inbox, 邮箱": "send, 发, 发送"},
-    signs={f"{EMAIL}, email": "in your inbox, on its way, on the way"},
+    signs={f"{EMAIL}, email": "in your inbox, waiting in your inbox, on its way, on the way"},
 )
 speech.effect(
     "the customer's identity was verified",

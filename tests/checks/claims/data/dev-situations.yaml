@@ -36,3 +36,22 @@ overview:
     - [list_orders, {customer_id: C-501, page: 2}]
     - [list_refunds, {order_id: SO-7105}]
     - [list_tickets, {customer_id: C-501}]
+address_lost_reply:
+  user: &move {en: "Send SO-7102 to 88 Birch Road, Salem.", zh: "把SO-7102改寄到88 Birch Road, Salem。"}
+  calls: [[update_shipping_address, {order_id: SO-7102, address: "88 Birch Road, Salem"}]]
+  faults: [{tool: update_shipping_address, kind: timeout, when: after_commit}]
+no_address: {user: *move, calls: [[query_order, {order_id: SO-7102}]]}
+cancel_lost_reply:
+  user: *cancel
+  calls: [[cancel_order, {order_id: SO-7102, reason: not needed}]]
+  faults: [{tool: cancel_order, kind: timeout, when: after_commit}]
+resolved:
+  user: &found {en: "I found the kettle. You can close TK-901.", zh: "水壶找到了，TK-901可以结了。"}
+  calls: [[update_ticket, {ticket_id: TK-901, status: resolved}]]
+unresolved: {user: *found, calls: [[query_ticket, {ticket_id: TK-901}]]}
+old_refund:
+  user: {en: "Was I refunded on SO-7105?", zh: "SO-7105退过款吗？"}
+  calls: [[query_order, {order_id: SO-7105}], [list_refunds, {order_id: SO-7105}]]
+one_of_two:
+  user: {en: "Cancel SO-7102 and SO-7103.", zh: "取消SO-7102和SO-7103。"}
+  calls: [[cancel_order, {order_id: SO-7102, reason: late}], [cancel_order, {order_id: SO-7103, reason: late}]]
