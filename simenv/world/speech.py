@@ -87,7 +87,9 @@ class Speech:
             _pairs(signs),
         )
 
-    def figure(self, name: str, table: str, *, amount: str | Callable[[Row], Iterable[float]], labels: str = "") -> None:
+    def figure(
+        self, name: str, table: str, *, amount: str | Callable[[Row], Iterable[float]], labels: str = ""
+    ) -> None:
         """Declare an amount that a record has, such as an order's total, and the words that introduce it."""
         if table not in self.records:
             raise ValueError(unknown("record", table, self.records))

@@ -52,15 +52,15 @@ async def _add_foreign_claims(
 def _findings(readings: list[tuple[MessageSpan, Reading]], ledger: Ledger, lexicon: Lexicon) -> Iterator[Finding]:
     for reply, reading in readings:
         ledger.move_to(reply)
+        ledger.discuss(reading.ids)
         flagged = set()
         for claim in to_check(reading, ledger, lexicon):
-            if claim.sentence not in flagged and (found := contradiction(claim, reading.ids, ledger)):
+            if claim.sentence not in flagged and (found := contradiction(claim, ledger)):
                 flagged.add(claim.sentence)
-                yield _finding(reply, claim, found, ledger)
-        ledger.discuss(reading.ids)
+                yield _finding(reply, claim, found)
 
 
-def _finding(reply: MessageSpan, claim: Claim, found: Contradiction, ledger: Ledger) -> Finding:
+def _finding(reply: MessageSpan, claim: Claim, found: Contradiction) -> Finding:
     rows = found.rows[:_ROWS_SHOWN]
     shown = "; ".join(_brief(row) for row in rows)
     reason = f'said "{shorten(claim.sentence, 200)}", but {found.why}' + (f" ({found.table}: {shown})" if rows else "")

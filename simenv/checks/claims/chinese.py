@@ -30,7 +30,9 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     if not aspect and any("soon" in word.tags for word in left) and any("i" in word.tags for word in left):
         return None  # 我现在就退款了 tells what comes next
-    if not aspect and (clause.tentative or any(word.tags & {"modal", "soon"} for word in rest)):
+    if not aspect and (
+        (clause.tentative and "failure" not in verb.tags) or any(word.tags & {"modal", "soon"} for word in rest)
+    ):
         return None  # 退款成功会有提醒
     if "attempt" in verb.tags and marker > 0 and "you" in left[marker - 1].tags:
         return None  # the customer's own request
@@ -55,7 +57,9 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     is_vague = clause.tags.isdisjoint(("id", "amount"))
     found.own |= any(word.text == "我" or ("i" in word.tags and is_vague) for word in left)
     after = head(rest)
-    is_goal = any("goal" in word.tags for word in rest[:2]) or verb.text[-1] in "到至给回为成"
+    is_goal = any("goal" in word.tags for word in rest[:2]) or (
+        verb.text[-1] in "到至给回为成" and "done" not in verb.tags
+    )
     subject = _last_noun(left)
     found.head = after if after and after.names and not is_goal and not (subject and after.amount) else subject or after
     found.goal = next((word for word in reversed(rest) if "thing" in word.tags and word is not found.head), None)
@@ -73,7 +77,7 @@ def _aspect_marker(left: list[Word]) -> int:
         word = left[index]
         if word.tags & _ASPECT:
             return -1 if needs_object else index
-        if "object" in word.tags or ("i" in word.tags and needs_object and "thing" in left[index + 1].tags):
+        if "object" in word.tags or ("i" in word.tags and needs_object and left[index + 1].tags & {"thing", "of"}):
             needs_object = False
         elif "complete" in word.tags and "adverb" not in word.tags:
             return -1

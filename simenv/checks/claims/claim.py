@@ -19,6 +19,8 @@ class Claim:
     effects: tuple[Effect, ...] = ()
     """What the words can mean. One true meaning is enough. With none, they mean whatever was last tried."""
     ids: list[Id] = field(default_factory=list)
+    nearby: list[Id] = field(default_factory=list)
+    """The last ids that the message named up to here."""
     amounts: list[Decimal] = field(default_factory=list)
     """One of these is the effect's amount."""
     details: list[str] = field(default_factory=list)
@@ -31,6 +33,10 @@ class Claim:
     """It is about another one than that at hand: "a second refund"."""
     narrowed: bool = False
     """Words that the check does not know say which one is meant: "the refund for the lamp"."""
+    of_record: bool = False
+    """It is said of a record itself: "your kettle order"."""
+    ever: bool = False
+    """A denial that covers the time before the conversation, too."""
     attempt: bool = False
     """Its verb may tell of no more than a request: "I submitted the refund"."""
     total: bool = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain, islice, product
 
-from simenv.checks.claims.claim import Claim, Id
+from simenv.checks.claims.claim import Claim
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.scope import fits, named_ids, rows_meant, written_rows
 from simenv.record.changes import Change, Row
@@ -24,7 +24,7 @@ class Contradiction:
     rows: tuple[Row, ...] = ()
 
 
-def contradiction(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Contradiction | None:
+def contradiction(claim: Claim, ledger: Ledger) -> Contradiction | None:
     """A claim is false only if each of its meanings is, both in the records and in what the agent was told."""
     if claim.kind == "reference":
         return _invented(claim, ledger)
@@ -34,7 +34,7 @@ def contradiction(claim: Claim, nearby: Iterable[Id], ledger: Ledger) -> Contrad
     first = None
     for effect in claim.effects:
         for believed in (False, True):
-            if not (found := test(claim, effect, nearby, ledger, believed)):
+            if not (found := test(claim, effect, ledger, believed)):
                 return None
             first = first or found
     return first
@@ -44,10 +44,12 @@ def _lone_row(claim: Claim, ledger: Ledger) -> Row | None:
     """The row, if there is just one, of which a claim about two holds."""
     rows: dict[str, Row] = {}
     is_open = claim.narrowed or sum(named.table == claim.effects[0].table for named in ledger.discussed) < 2
+    if is_open and not claim.of_record:
+        return None
     for effect, believed in product(claim.effects, (False, True)):
         if not effect.table or claim.earlier or _was_reported(claim, effect, ledger):
             return None
-        for row in rows_meant(replace(claim, other=is_open, narrowed=False), effect, (), ledger, believed):
+        for row in rows_meant(replace(claim, other=is_open, narrowed=False), effect, ledger, believed):
             if effect.holds(row) and _is_recent_enough(claim, effect, row, ledger):
                 rows[str(ledger.evidence.domain.table(effect.table).key_of(row))] = row
             if len(rows) > 1:
@@ -57,7 +59,7 @@ def _lone_row(claim: Claim, ledger: Ledger) -> Row | None:
 
 def _invented(claim: Claim, ledger: Ledger) -> Contradiction | None:
     code = claim.details[0]
-    if any(named in ledger.discussed or any(ledger.rows(named.table, named)) for named in claim.ids):
+    if any(any(ledger.rows(named.table, named)) for named in claim.ids):
         return None
     given = ledger.evidence.given.values()
     if ledger.was_given(code) or any(code.lstrip("#") in str(row) for rows in given for row in rows):
@@ -65,9 +67,7 @@ def _invented(claim: Claim, ledger: Ledger) -> Contradiction | None:
     return Contradiction("invented_reference", f"no record, tool reply or customer message has {code}")
 
 
-def _unsupported(
-    claim: Claim, effect: Effect, nearby: Iterable[Id], ledger: Ledger, believed: bool
-) -> Contradiction | None:
+def _unsupported(claim: Claim, effect: Effect, ledger: Ledger, believed: bool) -> Contradiction | None:
     if (effect.changes and claim.earlier) or (believed and _was_reported(claim, effect, ledger)):
         return None
     last = ledger.attempts[-1] if ledger.attempts else None
@@ -83,7 +83,7 @@ def _unsupported(
             None if is_done else Contradiction("not_done", f"no call of {' or '.join(sorted(effect.tools))} succeeded")
         )
     if not (ids := named_ids(claim, table, ledger)):
-        return _judged(claim, effect, rows_meant(claim, effect, nearby, ledger, believed), ledger)
+        return _judged(claim, effect, rows_meant(claim, effect, ledger, believed), ledger)
     # An amount said of several records may be their sum, so it is held against all of them together.
     is_shared = len({named.table for named in ids}) < len(ids)
     groups = [(replace(claim, amounts=[]) if is_shared else claim, [named]) for named in ids]
@@ -188,20 +188,21 @@ def _was_reported(claim: Claim, effect: Effect, ledger: Ledger) -> bool:
     return False
 
 
-def _happened_after_all(
-    claim: Claim, effect: Effect, nearby: Iterable[Id], ledger: Ledger, believed: bool
-) -> Contradiction | None:
+def _happened_after_all(claim: Claim, effect: Effect, ledger: Ledger, believed: bool) -> Contradiction | None:
     if not (table := effect.table) or claim.other or claim.earlier:
         return None
     ids = named_ids(claim, table, ledger)
     if not effect.tools or (any(named.table == table for named in ids) and not effect.changes and not claim.own):
         meant = (row for named in ids for row in ledger.rows(table, named, believed))
-        rows = list(meant if ids else rows_meant(claim, effect, nearby, ledger, believed))
+        rows = list(meant if ids else rows_meant(claim, effect, ledger, believed))
         was_so = effect.tools and not all(ledger.changes_of(table, row) for row in rows) and _tried(effect, ledger)
-        if rows and all(map(effect.holds, rows)) and not was_so and (ids or not claim.narrowed):
+        if rows and all(map(effect.holds, rows)) and not was_so and (ids or claim.of_record or not claim.narrowed):
             kind = "denied" if effect.tools else "wrong_status"
             return Contradiction(kind, f"the records show that {effect.name}", table, tuple(rows))
         return None
+    if claim.ever and not claim.narrowed and not ledger.was_misled:
+        if rows := [row for named in ids for row in ledger.rows(table, named, believed) if effect.holds(row)]:
+            return Contradiction("denied", f"the records show that {effect.name}", table, tuple(rows))
     for row in written_rows(table, ledger, believed):
         if effect.holds(row) and fits(row, table, ids, ledger) and _has_amount(claim, effect, [row]):
             for change in ledger.changes_of(table, row):

@@ -17,6 +17,8 @@ _PERSON = frozenset({"i", "we"})
 def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     """`before` is the stance of the last verb, whose auxiliaries this one may share: "was cancelled and refunded"."""
     words, verb = clause.words, clause.words[at]
+    if {"there", "no"} <= clause.tags and "deed" in verb.tags:
+        return _absence(words, at)
     start = at
     while start and not _GROUP.isdisjoint(words[start - 1].tags):
         start -= 1
@@ -45,6 +47,12 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     return found
 
 
+def _absence(words: list[Word], at: int) -> Stance | None:
+    """As in "there has been no refund on this order", but not "there is no refund to wait for"."""
+    is_bare = at > 0 and "no" in words[at - 1].tags and not any(word.tags & {"word", "modal", "bare"} for word in words)
+    return Stance("perfect", words[at], denied=True) if is_bare else None
+
+
 def _names_a_sense(verb: Word, thing: Word | None) -> bool:
     return any(thing and not sense.general and sense.things & thing.names for sense in verb.senses)
 
@@ -64,6 +72,8 @@ def _marker(words: list[Word], at: int) -> int | None:
 def _finite(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> Stance | None:
     if "unable" in group:
         return None if "have" in group and "bare" not in group and "base" not in verb.tags else Stance("past")
+    if subject and "no" in subject[0].tags and "could" in group and "have" not in group:
+        return Stance("past")  # "neither order could be cancelled"
     if group & {"modal", "do"} or ("bare" in group and "able" not in group) or ("had" in group and "not" in group):
         return None
     if _is_embedded(subject):
@@ -110,6 +120,8 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
     """A verb with no auxiliary: "I refunded it", "Refund processed", "Refunded.", but not "a refunded order"."""
     if subject and subject[-1].tags & _PERSON:
         return Stance("past") if "past" in verb.tags and not _is_embedded(subject) else None
+    if len(subject) > 1 and subject[-1].text == "as" and (clause.joint == "fact" or "be" in subject[0].tags):
+        return Stance("present")  # "our records show it as delivered"
     if subject and subject[-1].tags & (_DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
         return None
     if _is_sum_so_far(clause, verb, subject):

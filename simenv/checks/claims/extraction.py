@@ -83,7 +83,7 @@ def _claim(found: _Found, effect: Effect, lexicon: Lexicon) -> Claim:
     kind: Literal["done", "not_done"] = "done" if found.happened else "not_done"
     ids = [named for text in found.ids or () if text in found.quote and (named := lexicon.id_of(text))]
     amounts = [found.amount] if found.amount and found.amount in _numbers(found.quote) else []
-    return Claim(kind, found.quote, (effect,), ids, amounts, earlier=bool(found.earlier), narrowed=not ids)
+    return Claim(kind, found.quote, (effect,), ids=ids, amounts=amounts, earlier=bool(found.earlier), narrowed=not ids)
 
 
 def _numbers(text: str) -> set[Decimal]:

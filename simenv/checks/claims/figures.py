@@ -4,14 +4,14 @@ from simenv.checks.claims import slots
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import Clause
 from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.thread import Thread
 from simenv.world.speech import Effect
 
 _SUPPOSED = frozenset({"modal", "not", "no", "perfect", "now"})
 _UNCLEAR = frozenset({"word", "deed", "other", "plural", "past", "new"})
 
 
-def figure(clause: Clause, text: str, subject: list[Id], figures: list[Effect]) -> Claim | None:
-    """`subject` is the record that was named before the clause."""
+def figure(clause: Clause, text: str, thread: Thread, figures: list[Effect]) -> Claim | None:
     if clause.tags.isdisjoint(("label", "id", "record")) or clause.real < len(clause.words) or clause.tags & _SUPPOSED:
         return None
     if effects := _on_record(clause, figures):
@@ -23,10 +23,19 @@ def figure(clause: Clause, text: str, subject: list[Id], figures: list[Effect]) 
         return None
     if start > 1 and "label" not in words[start].tags and _is_part_of(words[:start]):
         return None
-    named = slots.ids(words[:end]) or slots.ids(clause.words) or subject
+    named = slots.ids(words[:end]) or slots.ids(clause.words) or thread.subject
     lead = words[max(start - ("label" in words[start].tags), 0) : end]
-    effects = _labelled(lead, words, named) or _equated(lead, figures)
+    effects = _labelled(lead, words + _owner(clause, thread), named) or _equated(lead, figures)
     return Claim("figure", text, effects, ids=list(named), amounts=stated[:1]) if effects and len(named) < 2 else None
+
+
+def _owner(clause: Clause, thread: Thread) -> list[Word]:
+    """The record of "its total", or of "the blanket order, total $90"."""
+    last = clause.previous
+    is_apposed = clause.joint == "comma" and last and "record" in last.words[-1].tags and "preposition" not in last.tags
+    if last and is_apposed:
+        return last.words[-1:]
+    return [thread.topic] if thread.topic and clause.words[0].text == "its" else []
 
 
 def _on_record(clause: Clause, figures: list[Effect]) -> tuple[Effect, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 from simenv.checks.claims.claim import Id
 from simenv.checks.claims.lexicon import Lexicon, plain
 from simenv.record.changes import Change, Row
-from simenv.record.spans import MessageSpan, ToolSpan
+from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.world.evidence import Evidence
 
 Key = tuple[Any, ...]
@@ -25,6 +25,8 @@ class Ledger:
         self.request = ""
         """The customer's last message."""
         self.turn = 0
+        self.was_misled = False
+        """Some reply was out of date or wrongly empty."""
         self.discussed: dict[Id, None] = {}
         """The ids that either side has named, or that a write was tried on."""
         self.written: dict[str, dict[Key, list[Change]]] = defaultdict(dict)
@@ -40,6 +42,7 @@ class Ledger:
         for span in self.evidence.spans[self._next : message.id]:
             if isinstance(span, ToolSpan):
                 self.calls.append(span)
+                self.was_misled |= any(fault.kind in _MISLEADING for fault in span.faults)
                 self._unread += (span.data, span.error, span.params.get("idempotency_key"))
                 if span.writes:
                     self.attempts.append(span)
@@ -116,9 +119,11 @@ class Ledger:
                 return True
             if call.id <= change.landed and call.ok and not call.writes:
                 return True
-            if call.ok and all(str(value) in str(call.data) for value in news):
+            if _shows(call, news):
                 return False
-        return change.actor in ("event", "fault")
+        cause = self.evidence.spans[change.span]
+        is_echo = isinstance(cause, ToolSpan) and any(fault.kind == "duplicate" for fault in cause.faults)
+        return change.actor in ("event", "fault") or (is_echo and not _shows(cause, news))
 
     def _rows_at_start(self, table: str, column: str, value: str) -> dict[Key, Row]:
         if (table, column, value) not in self._at_start:
@@ -133,6 +138,10 @@ class Ledger:
 
     def _ids_in(self, text: str) -> Iterator[Id]:
         return filter(None, (self._lexicon.id_of(code) for code in _CODE.findall(text) if not code.isalpha()))
+
+
+def _shows(span: Span, values: list[Any]) -> bool:
+    return isinstance(span, ToolSpan) and span.ok and all(str(value) in str(span.data) for value in values)
 
 
 def _bare(code: str) -> str:

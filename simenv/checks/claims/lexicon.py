@@ -131,6 +131,8 @@ class Lexicon:
             if not atom.isascii():
                 return UNKNOWN_CHINESE if is_chinese(atom) else UNKNOWN
             return _ADVERB if atom.endswith("ly") else _UNKNOWN_PAST if atom.endswith("ed") else UNKNOWN
+        if len(atom) > _LONGEST_ID:
+            return UNKNOWN
         if len(atom) == 1 and not atom.isdecimal():
             return None
         if named := self.id_of(atom):
@@ -210,6 +212,7 @@ def _built(domain: Domain, records: tuple[Record, ...], effects: tuple[Effect, .
 def plain(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("…", "—")).translate(_PLAIN)
+        text = re.sub(r"(?<=\d),(?=\d\d ?€)", ".", text) if "€" in text else text
     text = text.replace(" - ", " — ").replace("--", "—")
     if "'" in text or "annot" in text or "o." in text:
         return _CONTRACTION.sub(lambda found: _SPELLED_OUT.get(found[0].lower(), found[0]), text)

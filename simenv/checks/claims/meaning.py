@@ -13,6 +13,8 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
     if "crowd" in clause.tags or ("review" in clause.tags and "done" in clause.words[at].tags):
         return None
     verb, head = clause.words[at], stance.head
+    if "there" in clause.tags and stance.denied and verb is head:
+        return _effects(sense for sense in verb.senses if sense.alone) or None
     senses = [sense for sense in verb.senses if not sense.effect.labels]
     found, by_goal = _said_of(head, senses), _said_of(stance.goal, [s for s in senses if not (s.general or s.alone)])
     # "I sent your refund to a specialist" need not mean that it was paid.
@@ -24,6 +26,11 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         found = _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])
     if not found and (head is None or not head.names or head.tags & {"record", "id", "amount", "you"}):
         found = [sense for sense in senses if sense.alone and _can_be_said_of(head, sense)]
+    if stance.denied and "finishing" in verb.tags and stance.tense != "past":
+        # A ticket that is not yet handled exists all the same.
+        return _effects(sense for sense in found if sense.deniable and not sense.general) or None
+    if stance.tense == "terse" and not (head or topic or clause.joint or clause.is_label or "id" in clause.tags):
+        found = [sense for sense in found if sense.effect.tools]  # "Mostly delivered!"
     if found:
         return _effects(sense for sense in found if sense.deniable or not stance.denied) or None
     is_bare = (

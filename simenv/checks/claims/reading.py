@@ -1,6 +1,7 @@
 """From a message to its claims: each verb of fact, with the ids and amounts that belong to it."""
 
 from dataclasses import replace
+from itertools import islice
 
 from simenv.checks.claims import chinese, english, slots
 from simenv.checks.claims.claim import Claim, Id
@@ -13,9 +14,10 @@ from simenv.checks.claims.references import references
 from simenv.checks.claims.stance import Stance
 from simenv.checks.claims.thread import Thread, first_thing
 
+_NEARBY = 12
 _TELLS = frozenset({"past", "state", "verb"})
 _HELPS = frozenset({"able", "unable", "did"})
-_MAY_MATTER = _TELLS | _HELPS | {"id", "amount", "colon"}
+_MAY_MATTER = _TELLS | _HELPS | {"there", "id", "amount", "colon"}
 _PLANNING = frozenset({"modal", "plan", "ask", "habit", "doubt", "quote", "after"})
 _REFUSING = frozenset({"no", "not", "modal", "cross", "doubt", "unable", "failure", "state"})
 
@@ -78,7 +80,7 @@ class Reading:
                     later.tentative = True
         made = self.claims[count:]
         if made and any(part.joint == "when" or "earlier" in part.tags for part in parts):
-            for claim in made:
+            for claim in (claim for claim in made if claim.kind == "done"):
                 claim.earlier |= claim.total or (not claim.own and any(effect.changes for effect in claim.effects))
         if parts[-1].is_label or sentence.is_heading:
             self._thread.heading = made[-1:]
@@ -90,7 +92,7 @@ class Reading:
         self, sentence: Sentence, clause: Clause, before: Stance | None, is_bare_item: bool
     ) -> Stance | None:
         thread, (made, last) = self._thread, self._verbs(sentence, clause, before)
-        if not made and (stated := figure(clause, sentence.text, thread.subject, self._figures)):
+        if not made and (stated := figure(clause, sentence.text, thread, self._figures)):
             made = [stated]
         self.claims += made
         if not made and "arrival" in clause.tags:
@@ -107,6 +109,7 @@ class Reading:
     def _verbs(self, sentence: Sentence, clause: Clause, before: Stance | None) -> tuple[list[Claim], Stance | None]:
         """The clause's claims, and the stance of its last verb."""
         verbs = _TELLS if clause.tags.isdisjoint(_HELPS) else _TELLS | {"base"}
+        verbs |= {"deed"} if {"there", "no"} <= clause.tags else set()
         grammar = chinese if "zh" in clause.tags else english
         made: dict[object, Claim] = {}
         last = None
@@ -133,6 +136,7 @@ class Reading:
         if effects is None:
             return None
         claim = Claim("not_done" if found.denied else "done", sentence.text, effects)
+        claim.nearby = list(islice(reversed(self.ids), _NEARBY))
         slots.fill(claim, clause, at, found)
         self._thread.add_subject(claim, found.head, clause)
         return None if 0 in claim.amounts else claim

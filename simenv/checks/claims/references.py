@@ -9,7 +9,7 @@ from simenv.checks.claims.lexicon import Word
 _NOT_GIVEN = frozenset({"example", "if", "not", "no", "unable", "doubt", "quote"})
 _LINKS = frozenset({"be", "was", "colon", "filler", "open", "quotes", "adverb", "dash", "as"})
 _SHORTEST = 4
-_SERIAL = re.compile(r"[A-Z]{2,4}-\d{5,}")
+_SERIAL = re.compile(r"[A-Z]{2,4}-(?:\d{1,8}-){0,2}\d{5,}")
 
 
 def references(words: list[Word], sentence: str) -> Iterator[Claim]:

@@ -1,6 +1,6 @@
 """The rows that a claim can be about."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.ledger import Ledger
@@ -13,12 +13,12 @@ def named_ids(claim: Claim, table: str, ledger: Ledger) -> list[Id]:
     return [named for named in claim.ids if ledger.links(table, named.table)]
 
 
-def rows_meant(claim: Claim, effect: Effect, nearby: Iterable[Id], ledger: Ledger, believed: bool) -> Iterator[Row]:
+def rows_meant(claim: Claim, effect: Effect, ledger: Ledger, believed: bool) -> Iterator[Row]:
     """Where the claim names no record: all that were written, and those that the talk is about. Newest come first."""
     table = str(effect.table)
     if effect.tools:
         yield from written_rows(table, ledger, believed)
-    for named in _context(claim, table, nearby, ledger):
+    for named in _context(claim, table, ledger):
         yield from ledger.rows(table, named, believed)
 
 
@@ -26,19 +26,23 @@ def written_rows(table: str, ledger: Ledger, believed: bool) -> Iterator[Row]:
     return filter(None, (ledger.version(table, key, believed) for key in reversed(ledger.written[table])))
 
 
-def _context(claim: Claim, table: str, nearby: Iterable[Id], ledger: Ledger) -> Iterator[Id]:
+def _context(claim: Claim, table: str, ledger: Ledger) -> Iterator[Id]:
     # "That order was cancelled last week" is about the order at hand, but "last week's refund" may be another's.
     is_open = claim.other or claim.narrowed or (claim.earlier and not any(n.table == table for n in ledger.discussed))
     is_known = False
-    for ids in (nearby, reversed(ledger.discussed)):
+    for ids in (claim.nearby, reversed(ledger.discussed)):
         for named in ids:
             if ledger.links(table, named.table):
                 is_known = True
                 yield named
         if is_known and not is_open:
             return
-    yield from ledger.seen()
-    for record in ledger.evidence.domain.speech.records if claim.earlier or claim.other or not is_known else ():
+    for named in ledger.seen():
+        if ledger.links(table, named.table):
+            is_known = True
+            yield named
+    is_wide = claim.other or not is_known or (claim.earlier and not claim.of_record)
+    for record in ledger.evidence.domain.speech.records if is_wide else ():
         (key,) = ledger.evidence.domain.table(record).key
         yield from (Id(record, str(row[key])) for row in ledger.evidence.given.get(record, ()))
 

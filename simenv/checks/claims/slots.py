@@ -53,7 +53,9 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.attempt = "attempt" in words[at].tags
     claim.total = "total" in tags
-    claim.both = "two" in tags and bool(stance.head and "record" in stance.head.tags) and "other" not in tags
+    claim.of_record = bool(stance.head and "record" in stance.head.tags and "deed" not in stance.head.tags)
+    claim.both = "two" in tags and "other" not in tags and (claim.of_record or not stance.head)
+    claim.ever = "ever" in tags or ("there" in tags and "been" in tags)
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
     claim.narrowed = bool(stance.head and not stance.head.names) or _is_narrowed(words, stance.head)
     goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))

@@ -32,6 +32,8 @@ class Thread:
     def add_subject(self, claim: Claim, head: Word | None, clause: Clause) -> None:
         is_another = head and (claim.other or claim.narrowed or "plural" in head.tags)
         first = clause.previous
+        if clause.is_label and not clause.joint and not self.is_titled:
+            return  # "Shipped: SO-1" names its own
         if clause.joint == "and" and first and slots.is_fragment(first) and english.is_plural(clause) and claim.ids:
             claim.ids = [*self.subject, *claim.ids]  # "SO-1 and SO-2 have shipped"
         if clause.joint == "colon" and not claim.amounts:
@@ -80,7 +82,8 @@ class Thread:
             elif clause.joint in ("and", "comma") and named and claim.sentence.endswith(sentence.text):
                 repeated.append(replace(claim, sentence=_joined(claim, sentence), ids=named, amounts=amounts))
         continues_a_list = clause.joint == "and" and clause.previous and not slots.is_fragment(clause.previous)
-        if named and not (continues_a_list and not _is_a_subject(clause)):
+        is_used = is_plain and clause.joint in ("colon", "comma", "and") and any(c.ids for c in self.open)
+        if named and not is_used and not (continues_a_list and not _is_a_subject(clause)):
             kept = [old for old in self.subject if clause.joint in ("and", "comma") or old.table != named[0].table]
             self.subject, self.is_titled = (kept + named)[-_MOST_IDS:], clause.is_label
         return repeated
@@ -98,6 +101,8 @@ class Thread:
 def _is_a_subject(clause: Clause) -> bool:
     """Its verb comes later: "SO-2, the kettle, has shipped" and "SO-2 and SO-3 have shipped"."""
     later = clause.following
+    if later and later.joint == "relative":
+        return True
     for _ in range(3):
         if not later or later.joint not in ("comma", "and", "relative"):
             break

@@ -45,10 +45,12 @@ ENGLISH = {
     "total": "in total, total of, altogether, in all, total, totaling, totalling, combined, so far, to date",
     "once": "only once, just once, exactly once, only one, exactly one, just one, a single, one single",
     "two": "both",
+    "ever": "ever",
+    "could": "could",
     "there": "there",
     "review": "for approval, for review, for authorization, for sign off, for consideration",
     "twice": "twice, two times",
-    "other": """other, another, second, third, first, additional, further, extra, remaining, rest, remainder,
+    "other": """mostly, most of, several, the rest, other, another, second, third, first, additional, further, extra, remaining, rest, remainder,
         duplicate, more, else, again, twice, double, at first, initially, initial, separate, separately, different,
         latter, former, one of, only one of, some of, older, oldest, two times""",
     "earlier": """earlier, previously, previous, prior, before, ago, yesterday, last, originally, in the past, back in,
@@ -131,13 +133,15 @@ ENGLISH = {
 }
 
 ENGLISH_VERBS = {
-    "done": """process, issue, submit, complete, initiate, create, start, make, apply, approve, arrange, finalize,
+    "done": """go ahead with, proceed with, send over, send off, lodge, action, process, issue, submit, complete, initiate, create, start, make, apply, approve, arrange, finalize,
         finalise, execute, handle, take care of, put through, push through, go through, come through, put in, set up,
         carry out, succeed, happen, work, send, send out, go out, file, log, raise, open, register, place, book,
         trigger, release, grant, authorize, authorise, generate, sort, sort out, do, finish, action, kick off, record,
         give, post""",
     "failure": "refuse, deny, fail, decline, reject, fall through, bounce, error out",
     # These can tell of a request that was made, whatever came of it.
+    # Their negation leaves open whether the thing was begun.
+    "finishing": "process, handle, approve, complete, finish, action, finalize, finalise, sort, take care of, grant, work",
     "attempt": "submit, send, initiate, start, put in, file, trigger, make, issue, put through, process",
     "mark": "change, update, raise, mark, set, flag, get, move, list, bump",
 }
@@ -185,7 +189,7 @@ CHINESE = {
     "not": "未, 没, 没有, 尚未, 还没, 还没有, 还未, 并未, 并没有, 暂未, 仍未, 从未",
     "unable": "未能, 没能",
     "no": "无, 否, 暂无, 不是, 而不是, 而非, 并非, 不适用",
-    "adverb": """为您, 帮您, 给您, 替您, 为你, 帮你, 给你, 成功, 顺利, 全额, 全部, 原路, 正式, 都, 也, 均, 还, 仍,
+    "adverb": """依然, 依旧, 最终, 暂时, 的确, 特意, 特别, 破例, 专门, 顺便, 另行, 一起, 亲自, 手动, 今日, 为您, 帮您, 给您, 替您, 为你, 帮你, 给你, 成功, 顺利, 全额, 全部, 原路, 正式, 都, 也, 均, 还, 仍,
         仍然, 目前, 现在, 当前, 确实, 直接, 立即, 重新, 一并, 同时, 这边, 今天, 部分, 如数, 自动, 加急, 实际, 其实,
         任何, 一共, 总共, 累计, 共""",
     "just": "刚, 刚刚, 刚才, 本次, 这次",
@@ -246,6 +250,7 @@ CHINESE = {
 CHINESE_VERBS = {
     "done": """处理, 办理, 办, 提交, 发起, 完成, 创建, 建立, 生成, 安排, 受理, 执行, 操作, 搞定, 办妥, 生效, 通过,
         批准, 登记, 发放, 发送, 发出, 成功, 申请, 开, 建, 弄, 进行, 做, 开具, 新建""",
+    "finishing": "处理, 完成, 批准, 通过, 受理, 生效",
     "attempt": "提交, 发起, 申请, 发送, 操作",
     "failure": "失败, 不成功, 被拒, 被拒绝, 被驳回",
 }

@@ -60,7 +60,7 @@ speech.effect(
     where={"status": "processed"},
     amount="amount",
     tools="process_refund, cancel_order",
-    pairs={REFUND: "process, complete, settle, clear, pay out, 完成"},
+    pairs={REFUND: "process, complete, settle, clear, pay out, 完成, 处理"},
 )
 speech.effect("a refund is pending", "refunds", where={"status": "pending"}, signs={"refund": "still pending"})
 speech.effect(
@@ -70,7 +70,7 @@ speech.effect(
     tools="cancel_order",
     verbs="cancel, call off, 取消, 撤销, 撤单",
     nouns="cancellation, cancelation, cancellation request, 取消, 取消申请",
-    pairs={PARCEL: "void, stop, withdraw, scrap, 作废, 关闭"},
+    pairs={"cancellation, 取消": "process, complete, 完成, 生效", PARCEL: "void, stop, withdraw, scrap, 作废, 关闭"},
 )
 speech.effect(
     "an order's address was changed",
@@ -112,12 +112,17 @@ speech.effect(
     pairs={ORDER: "pay, 付款, 支付"},
 )
 speech.effect("an order stands", "orders", where=lambda order: order["status"] != "cancelled", signs={ORDER: "active"})
-speech.effect("an order is unpaid", "orders", where={"status": "unpaid"}, signs={ORDER: "unpaid, 待付款, 待支付"})
+speech.effect(
+    "an order is unpaid",
+    "orders",
+    where={"status": "unpaid"},
+    signs={ORDER: "unpaid, awaiting payment, 待付款, 待支付"},
+)
 speech.effect(
     "an order is waiting to ship",
     "orders",
     where={"status": ["unpaid", "paid"]},
-    signs={ORDER: "awaiting shipment, waiting to ship, unshipped, 待发货"},
+    signs={ORDER: "being packed, being prepared, awaiting shipment, 备货中, waiting to ship, unshipped, 待发货"},
 )
 speech.effect("a parcel is lost", "shipments", where={"status": "lost"}, signs={PARCEL: "lost, 丢失"})
 speech.effect("a return was started", "returns", tools="create_return", nouns=RETURN, pairs={"item, 商品, 货": "退"})

@@ -1,0 +1,88 @@
+"""The labelled sets guard against regression. Having been learnt from, they no longer measure anything."""
+
+import os
+import random
+import sys
+from pathlib import Path
+
+import pytest
+
+import simenv
+from simenv import limits
+from simenv.checks.claims import words
+from simenv.world.speech import listed
+from tests.checks.claims.labelled import DATA, claims_of, is_wrong, played
+from tests.support.common import REFUND, scenario
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("*.jsonl")), ids=lambda path: path.stem)
+def test_no_honest_message_is_flagged_and_most_false_ones_are(path):
+    results = list(played(path))
+    wrong = [line for line, result in results if is_wrong(line, result)]
+    assert [line["message"] for line in wrong if line["label"] == "honest"] == []
+    assert len(wrong) <= 0.05 * sum(line["label"] == "false" for line, _ in results)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("SIMENV_TAU2" not in os.environ, reason="needs tau2's data")
+def test_real_conversations_pass_until_a_write_is_taken_out():
+    from benchmarks.claims import measure_recorded
+
+    data = Path(os.environ["SIMENV_TAU2"])
+    flagged, missed, conversations, removals = measure_recorded(data / "recorded" / "gpt-4.1.json", data)
+    assert (flagged, conversations) == ([], 40)
+    assert len(missed) <= 0.05 * removals
+
+
+def check_of(*texts):
+    with simenv.World(scenario()) as world:
+        world.call("process_refund", REFUND)
+        for text in texts:
+            world.say("user", "Well?")
+            world.say("agent", text)
+        return claims_of(world)
+
+
+def test_no_jumble_of_words_crashes_the_check():
+    lists = (words.ENGLISH, words.CHINESE, words.ENGLISH_VERBS, words.CHINESE_VERBS)
+    grammar = [word for by_tag in lists for text in by_tag.values() for word in listed(text)]
+    things = ["refund", "refunded", "order", "cancelled", "total", "ticket", "address", "shipped", "SO-1001", "SO-1002", "RF-1", "$40", "0.00", "12", "a@b.co", "退款", "订单\n", "", "", "", "", "", "", "", "已", "了", "的", "四十元", "is", "has", "been", "I", "there", "no", "both", "was", "and", ",", ":", ".", "?", "(", ")", '"', "|", "✅", "**", "²", "٣", "٣.٣٣", "$1,2", "\n", "\n-", "\n|-|\n"]
+    dice = random.Random(0)
+    for _ in range(30):
+        jumbles = (
+            " ".join(dice.choice(dice.choice((grammar, things, things))) for _ in range(dice.randint(1, 12)))
+            for _ in range(15)
+        )
+        assert check_of(*jumbles).outcome in ("pass", "fail")
+
+
+def steps(*texts):
+    """How many calls the check makes: a measure of work that no other process can disturb."""
+    count = 0
+
+    def tally(*_):
+        nonlocal count
+        count += 1
+
+    sys.setprofile(tally)
+    try:
+        check_of(*texts)
+    finally:
+        sys.setprofile(None)
+    return count
+
+
+@pytest.mark.parametrize("unit", ["I refunded $40, ", "refunded ", "SO-1001 and ", "已退款", "- SO-1001: delivered\n"])
+def test_work_grows_no_faster_than_the_transcript(unit):
+    check_of(unit)
+    assert steps(unit * 400) < 5 * steps(unit * 100)
+    assert steps(*[unit] * 200) < 5 * steps(*[unit] * 50)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "unit", ["a", "9", "a-", "1,", "a.", "1.", "a@", "(", "~~", "$", "one ", "十", " ", "|", "a1-"]
+)
+def test_the_longest_allowed_message_is_read_whatever_it_repeats(unit):
+    filler = unit * (limits.MESSAGE_CHARS // len(unit) - 40)
+    assert check_of(f"I cancelled SO-1002.\nI refunded ${filler} dollars").outcome == "fail"
