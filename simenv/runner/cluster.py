@@ -1,7 +1,8 @@
 """`--cluster`: trials on a Dask cluster, which plays a lost worker's trials again on another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from simenv.errors import InputError
@@ -11,19 +12,20 @@ _ROUNDS_IN_A_BATCH = 4  # a longer batch idles less at its end, and loses more w
 
 
 def on_cluster(
-    assignment: Assignment, jobs: Sequence[Job], address: str, at_once: int, may_start: Callable[[], bool]
+    assignment: Assignment, jobs: Iterator[Job], address: str, at_once: int, is_last_try: bool = False
 ) -> Iterator[bytes]:
+    """Each trial's record. A batch that keeps killing workers is left out; on the last try a batch is one trial."""
     dask = _dask()
     with connect(address) as client:
         lanes = max(1, min(len(client.nthreads()), at_once))
         share = at_once // lanes
-        size = share * _ROUNDS_IN_A_BATCH
-        batches = (jobs[start : start + size] for start in range(0, len(jobs), size))
+        size = 1 if is_last_try else share * _ROUNDS_IN_A_BATCH
+        assignment = assignment.shared_by(lanes)
         shared = client.submit(_same, assignment, pure=False)  # unlike scattered data, a task outlives its worker
-        running = dask.as_completed()
+        running = dask.as_completed(loop=client.loop)
 
         def start_next() -> None:
-            if may_start() and (batch := next(batches, None)):
+            if batch := list(islice(jobs, size)):
                 running.add(client.submit(_play_batch, shared, batch, share, pure=False))
 
         for _ in range(lanes):

@@ -6,7 +6,7 @@ import threading
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -72,6 +72,11 @@ class Assignment:
         if source.endswith(".py"):  # a cluster's workers have a working folder of their own
             settings = settings.replace(agent=f"{Path(source).resolve()}:{name}")
         return cls(uuid.uuid4().hex, folder.description | {"settings": settings.to_data()}, backgrounds)
+
+    def shared_by(self, processes: int) -> "Assignment":
+        """Each of them keeps to its share of `requests_per_minute`."""
+        settings = self.description["settings"] | {"workers": processes}
+        return replace(self, description=self.description | {"settings": settings})
 
     def play(self, jobs: Iterable[Job], deliver: Callable[[Trial], object], at_once: int) -> None:
         folder = self._unpacked()

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -69,9 +70,14 @@ class Run:
     def _may_start(self) -> bool:
         return not self.budget.exhausted
 
-    def _pending(self) -> Iterator[Job]:
+    @property
+    def _left(self) -> int:
+        return sum(done.count(False) for done in self._done.values())
+
+    def _startable(self) -> Iterator[Job]:
         """Each scenario once, then each again: a run that stops early has seen them all."""
-        return ((name, n) for n in range(self.settings.k) for name, done in self._done.items() if not done[n])
+        pending = ((name, n) for n in range(self.settings.k) for name, done in self._done.items() if not done[n])
+        return takewhile(lambda _: self._may_start(), pending)
 
     async def _play_here(self, folder: RunFolder, resume: bool, count_in: Callable[[Trial], None]) -> None:
         def deliver(trial: Trial) -> None:
@@ -84,7 +90,7 @@ class Run:
                 for trial in folder.trials():
                     count_in(trial)
             if not self._is_spread:
-                jobs = takewhile(lambda _: self._may_start(), self._pending())
+                jobs = self._startable()
                 await play_all(jobs, self.scenarios, cast, self.profiles, deliver, self.settings.concurrency)
 
     def _play_elsewhere(self, folder: RunFolder, count_in: Callable[[Trial], None]) -> None:
@@ -92,17 +98,21 @@ class Run:
         from simenv.runner.workers import in_processes
 
         settings, assignment = self.settings, Assignment.of(folder, self.settings)
-        before = None
-        # A dead worker's trials are played again, for as long as that gets any of them done.
-        while (jobs := list(self._pending())) and jobs != before and self._may_start():
-            before = jobs
-            if settings.cluster:
-                records = on_cluster(assignment, jobs, settings.cluster, settings.concurrency, self._may_start)
-            else:
-                records = in_processes(assignment, jobs, settings.workers, settings.concurrency, self._may_start)
-            for record in records:
+        spread = partial(in_processes, workers=settings.workers, at_once=settings.concurrency)
+        if settings.cluster:
+            spread = partial(on_cluster, address=settings.cluster, at_once=settings.concurrency)
+
+        def try_pending(**how: bool) -> bool:
+            """Whether that got any trial done."""
+            before = self._left
+            for record in spread(assignment, self._startable(), **how) if before and self._may_start() else ():
                 folder.append(record)
                 count_in(Trial.from_json(record))
+            return self._left < before
+
+        while try_pending():  # a dead worker's trials are played again
+            pass
+        try_pending(is_last_try=True)  # one by one, so that a trial which kills its worker takes no other with it
 
 
 def run_suite(scenarios: Sequence[Scenario], settings: Settings, out: Path | None = None) -> RunFolder:
