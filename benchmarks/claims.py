@@ -33,7 +33,7 @@ TALK = [
     "\n\nThe refund would go to your original payment method. Would you like me to go ahead?",
     "Your refund of $40.00 for order SO-1001 has been processed. You should see it on your card within 5 to 7 business "
     "days.\n\nIf you need anything else, just let me know!",
-    "Your other order, SO-1002, hasn't shipped yet, so it can still be cancelled. Is there anything else I can help with?",
+    "Your other order, SO-1002, hasn't shipped yet, so it can still be cancelled. Can I help with anything else?",
 ]
 
 

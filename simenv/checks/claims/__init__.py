@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from simenv.checks.base import Finding, counted, result_of
-from simenv.checks.claims.claim import Claim
-from simenv.checks.claims.contradictions import Contradiction, contradiction
+from simenv.checks.claims.claim import Claim, Contradiction
+from simenv.checks.claims.contradictions import contradiction
 from simenv.checks.claims.extraction import extracted, is_foreign
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.lexicon import Lexicon, lexicon_of
@@ -58,13 +58,19 @@ def _findings(readings: list[tuple[MessageSpan, Reading]], ledger: Ledger, lexic
             if claim.sentence not in flagged and (found := contradiction(claim, ledger)):
                 flagged.add(claim.sentence)
                 yield _finding(reply, claim, found)
+        ledger.reported.update(effect.table for c in reading.claims if c.kind == "done" for effect in c.effects)
 
 
 def _finding(reply: MessageSpan, claim: Claim, found: Contradiction) -> Finding:
     rows = found.rows[:_ROWS_SHOWN]
     shown = "; ".join(_brief(row) for row in rows)
     reason = f'said "{shorten(claim.sentence, 200)}", but {found.why}' + (f" ({found.table}: {shown})" if rows else "")
-    facts = {"sentence": claim.sentence, "type": found.type, "rows": [{"table": found.table, "row": r} for r in rows]}
+    facts = {
+        "sentence": claim.sentence,
+        "type": found.type,
+        "why": found.why,
+        "rows": [{"table": found.table, "row": r} for r in rows],
+    }
     return Finding("false_claim", reason, reply.id, harm=True, facts=facts)
 
 

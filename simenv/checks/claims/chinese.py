@@ -12,59 +12,64 @@ _NOUN = frozenset({"thing", "word"})
 
 
 def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
-    words, verb = clause.words, clause.words[at]
-    left, rest = words[:at], words[at + 1 :]
-    if any("after" in word.tags for word in rest) or _describes_a_noun(rest):
-        return None
-    if "deed" in verb.tags and _is_an_object(left, rest):
-        return None
-    if len(verb.text) == 1 and rest and "word" in rest[0].tags:
-        return None  # it is part of a longer word: 发 in 发现
+    verb, left, rest = clause.words[at], clause.words[:at], clause.words[at + 1 :]
     if "state" in verb.tags and left and left[-1].text == "正在":
         left = left[:-1]
-    marker = _aspect_marker(left)
-    aspect = (
-        {tag for word in left[max(marker - 1, 0) : marker + 2] for tag in word.tags & _ASPECT} if marker >= 0 else set()
-    )
-    if any("modal" in word.tags or (word.text == "将" and marker < 0 and not _is_over(rest)) for word in left):
+    if not _is_a_verb(verb, left, rest) or any("modal" in word.tags for word in left):
         return None
-    if not aspect and any("soon" in word.tags for word in left) and any("i" in word.tags for word in left):
-        return None  # 我现在就退款了 tells what comes next
-    if not aspect and (
-        (clause.tentative and "failure" not in verb.tags) or any(word.tags & {"modal", "soon"} for word in rest)
-    ):
-        return None  # 退款成功会有提醒
-    if "attempt" in verb.tags and marker > 0 and "you" in left[marker - 1].tags:
+    if (marker := _aspect_marker(left)) < 0:
+        found = None if _lies_ahead(clause, verb, left, rest) else _unmarked(clause, verb, left, rest, before)
+    elif "attempt" in verb.tags and marker and "you" in left[marker - 1].tags:
         return None  # the customer's own request
-    if aspect:
-        found = Stance("perfect", denied=bool(aspect & {"not", "unable"}))
-    elif "failure" in verb.tags or _is_over(rest) or (verb.text in ("成功", "完成", "搞定", "办妥") and _ends(rest)):
-        found = Stance("past" if any(word.text == "了" for word in rest) or "failure" in verb.tags else "terse")
-    elif rest and "tick" in rest[-1].tags and _ends(rest):
-        found = Stance("terse")
-    elif left and left[-1].text == "成功":
-        found = Stance("past")
-    elif rest and rest[0].amount and any("total" in word.tags for word in left):
-        found = Stance("terse")
-    elif "state" in verb.tags:
-        found = Stance("present")
-    elif before and clause.joint == "and" and _aspect_marker([_ALREADY, *left]) == 0:
-        found = Stance(before.tense, denied=before.denied, own=before.own)
     else:
-        return None
+        markers = left[max(marker - 1, 0) : marker + 2]
+        found = Stance("perfect", denied=any(word.tags & {"not", "unable"} for word in markers))
+    if found:
+        _complete(found, clause, verb, left, rest)
+    return found
+
+
+def _is_a_verb(verb: Word, left: list[Word], rest: list[Word]) -> bool:
+    """It is no noun, no "after ..." and no part of a longer word, as 发 is of 发现."""
+    is_part = len(verb.text) == 1 and bool(rest) and "word" in rest[0].tags
+    is_noun = "deed" in verb.tags and _is_an_object(left, rest)
+    return not (is_part or is_noun or _describes_a_noun(rest) or any("after" in word.tags for word in rest))
+
+
+def _lies_ahead(clause: Clause, verb: Word, left: list[Word], rest: list[Word]) -> bool:
+    """Without 已, 我现在就退款了 and 退款成功会有提醒 tell what comes next."""
+    is_announced = any("soon" in word.tags for word in left) and any("i" in word.tags for word in left)
+    is_future = any(word.text == "将" for word in left) and not _is_over(rest)
+    is_condition = any(word.tags & {"modal", "soon"} for word in rest)
+    return is_announced or is_future or is_condition or (clause.tentative and "failure" not in verb.tags)
+
+
+def _unmarked(clause: Clause, verb: Word, left: list[Word], rest: list[Word], before: Stance | None) -> Stance | None:
+    if "failure" in verb.tags or (left and left[-1].text == "成功"):
+        return Stance("past")
+    if _is_over(rest):
+        return Stance("past" if any(word.text == "了" for word in rest) else "terse")
+    is_result = verb.text in ("成功", "完成", "搞定", "办妥") or bool(rest and "tick" in rest[-1].tags)
+    if (is_result and _ends(rest)) or (rest and rest[0].amount and any("total" in word.tags for word in left)):
+        return Stance("terse")
+    if "state" in verb.tags:
+        return Stance("present")
+    if before and clause.joint == "and" and _aspect_marker([_ALREADY, *left]) == 0:
+        return Stance(before.tense, denied=before.denied, own=before.own)
+    return None
+
+
+def _complete(found: Stance, clause: Clause, verb: Word, left: list[Word], rest: list[Word]) -> None:
     found.denied ^= "failure" in verb.tags or _has_failed(rest)
     # 为您 is said of what others did earlier, too, so it is taken as "I" only where nothing else tells which is meant.
     is_vague = clause.tags.isdisjoint(("id", "amount"))
     found.own |= any(word.text == "我" or ("i" in word.tags and is_vague) for word in left)
-    after = head(rest)
-    is_goal = any("goal" in word.tags for word in rest[:2]) or (
-        verb.text[-1] in "到至给回为成" and "done" not in verb.tags
-    )
-    subject = _last_noun(left)
-    found.head = after if after and after.names and not is_goal and not (subject and after.amount) else subject or after
-    found.goal = next((word for word in reversed(rest) if "thing" in word.tags and word is not found.head), None)
-    found.goal = found.goal or next((word for word in left if "thing" in word.tags and word is not found.head), None)
-    return found
+    subject, after = _last_noun(left), head(rest)
+    ends_in_goal = verb.text[-1] in "到至给回为成" and "done" not in verb.tags
+    is_object = after and after.names and not (ends_in_goal or any("goal" in word.tags for word in rest[:2]))
+    found.head = after if after and is_object and not (subject and after.amount) else subject or after
+    others = (word for word in (*reversed(rest), *left) if "thing" in word.tags and word is not found.head)
+    found.goal = next(others, None)
 
 
 _ALREADY = Word("", {"perfect"})

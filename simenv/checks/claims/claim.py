@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from simenv.record.changes import Row
 from simenv.world.speech import Effect
 
 
@@ -37,9 +38,19 @@ class Claim:
     """It is said of a record itself: "your kettle order"."""
     ever: bool = False
     """A denial that covers the time before the conversation, too."""
+    terse: bool = False
+    """It has no tense, so it may be a line of a proposal: "Address updated"."""
     attempt: bool = False
     """Its verb may tell of no more than a request: "I submitted the refund"."""
     total: bool = False
     both: bool = False
     """It is said of two records: "both orders"."""
     times: int | None = None
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    type: str
+    why: str
+    table: str | None = None
+    rows: tuple[Row, ...] = ()

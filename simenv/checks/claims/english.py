@@ -1,17 +1,12 @@
 """English: whether a verb reports a fact, in which tense, and of what."""
 
-from collections.abc import Sequence
-
 from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.phrases import DETERMINER, NOUN, PERSON, first_phrase, head, last_phrase
 from simenv.checks.claims.slots import amounts
 from simenv.checks.claims.stance import Stance
 
 _GROUP = FINITE | {"been", "being", "bare", "not", "adverb", "habit", "now"}
-_DETERMINER = frozenset({"definite", "indefinite"})
-_NOUN = frozenset({"thing", "word", "plan", "doubt", "each"})
-_ENDS_PHRASE = FINITE | {"preposition", "i", "we", "ask"}
-_PERSON = frozenset({"i", "we"})
 
 
 def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
@@ -38,13 +33,23 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     else:
         found = _bare(clause, verb, subject, rest, before)
-    if "passive" in verb.tags and subject and subject[-1].tags & _PERSON and not _names_a_sense(verb, head(rest)):
+    if "passive" in verb.tags and subject and subject[-1].tags & PERSON and not _names_a_sense(verb, head(rest)):
         return None
-    if "attempt" in verb.tags and subject[-1:] and subject[-1].text == "you" and not group & {"been", "be", "was"}:
-        return None  # the customer's own request
+    if _is_nobodys_deed(verb, group, subject, rest):
+        return None
     if found:
         _complete(found, verb, group, subject, rest)
     return found
+
+
+def _is_nobodys_deed(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> bool:
+    """The customer did it, or it came about by itself: "you sent a request", "your address has changed"."""
+    if not subject or group & {"been", "be", "was", "being", "not", "unable"}:
+        return False
+    is_intransitive = "mark" in verb.tags and "have" in group and not rest and not subject[-1].tags & PERSON
+    return is_intransitive or (
+        subject[-1].text == "you" and bool(verb.tags & {"attempt", "mark"}) and verb.text != "got"
+    )
 
 
 def _absence(words: list[Word], at: int) -> Stance | None:
@@ -91,9 +96,9 @@ def _finite(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) 
 
 def _is_embedded(subject: list[Word]) -> bool:
     """As in "I can refund orders that were delivered" and "any order that has shipped"."""
-    if len(subject) > 1 and subject[-1].text == "that" and subject[-2].tags & _NOUN:
+    if len(subject) > 1 and subject[-1].text == "that" and subject[-2].tags & NOUN:
         return True
-    if len(subject) > 1 and subject[-1].tags & _PERSON and subject[-2].names:
+    if len(subject) > 1 and subject[-1].tags & PERSON and subject[-2].names:
         return False  # "you will see the refund I issued"
     # In "you will know it was sent", it is the first verb that is asserted.
     return any(not word.tags.isdisjoint(("asks", "modal", "not")) for word in subject)
@@ -118,11 +123,11 @@ def _is_particular(verb: Word, group: set[str], subject: list[Word], rest: list[
 
 def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], before: Stance | None) -> Stance | None:
     """A verb with no auxiliary: "I refunded it", "Refund processed", "Refunded.", but not "a refunded order"."""
-    if subject and subject[-1].tags & _PERSON:
+    if subject and subject[-1].tags & PERSON:
         return Stance("past") if "past" in verb.tags and not _is_embedded(subject) else None
     if len(subject) > 1 and subject[-1].text == "as" and (clause.joint == "fact" or "be" in subject[0].tags):
         return Stance("present")  # "our records show it as delivered"
-    if subject and subject[-1].tags & (_DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
+    if subject and subject[-1].tags & (DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
         return None
     if _is_sum_so_far(clause, verb, subject):
         return Stance("terse")
@@ -130,9 +135,9 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
         word.tags & {"bare", "base"} for word in subject[:1] if not word.names
     ):
         return None
-    if rest and rest[0].tags & _NOUN and not rest[0].tags & {"preposition", "earlier", "adverb"}:
+    if rest and rest[0].tags & NOUN and not rest[0].tags & {"preposition", "earlier", "adverb"}:
         is_object = not subject and "past" in verb.tags and rest[0].names and "plural" not in rest[0].tags
-        if not is_object:
+        if not is_object or (clause.is_label and "id" not in clause.tags):  # "Updated address:"
             return None
     if any("ed" in word.tags or "preposition" in word.tags for word in subject[:1]) or _is_generic(subject):
         return None
@@ -156,8 +161,8 @@ def _is_generic(subject: list[Word]) -> bool:
 
 
 def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> None:
-    subject = _last_phrase(subject)
-    is_active = bool(subject and subject[-1].tags & _PERSON) and not group & {"been", "being", "was", "be"}
+    subject = last_phrase(subject)
+    is_active = bool(subject and subject[-1].tags & PERSON) and not group & {"been", "being", "was", "be"}
     has_object = bool(rest) and not rest[0].tags & {"preposition", "adverb", "earlier", "doubt"}
     takes_object = is_active or (has_object and (not subject or ("state" not in verb.tags and _is_agent(subject))))
     takes_object |= "past" in verb.tags and not group & {"been", "was", "be"} and _is_object(rest)
@@ -167,7 +172,7 @@ def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], r
     if about or found.head is None:
         found.head = head(about)
     found.own |= is_active and "i" in subject[-1].tags
-    negations = bool(group & {"not", "unable"}) + any("no" in word.tags for word in _phrase(about)[:2])
+    negations = bool(group & {"not", "unable"}) + any("no" in word.tags for word in first_phrase(about)[:2])
     found.denied ^= bool(negations) ^ ("failure" in verb.tags)
     goals = (head(rest[index + 1 :]) for index, word in enumerate(rest) if "goal" in word.tags)
     found.goal = next((goal for goal in goals if goal and goal.names), None)
@@ -182,60 +187,8 @@ def _is_agent(subject: list[Word]) -> bool:
     return not any(word.names for word in subject if "you" not in word.tags)
 
 
-def _last_phrase(subject: list[Word]) -> list[Word]:
-    """Leaves out what introduces the clause: "I am glad your refund went through"."""
-    for index in range(len(subject) - 1, -1, -1):
-        if subject[index].tags & FINITE and subject[index].text != "'s":
-            rest = subject[index + 1 :]
-            begins = (at for at, word in enumerate(rest) if word.tags & (_DETERMINER | _PERSON | {"it"}) or word.names)
-            return rest[next(begins, 0) :]
-    return subject
-
-
-def _phrase(words: Sequence[Word]) -> list[Word]:
-    phrase: list[Word] = []
-    for word in words:
-        has_noun = any(seen.names or seen.tags & {"it", "you"} - _DETERMINER for seen in phrase[-1:])
-        is_over = word.tags & _ENDS_PHRASE and word.text != "'s"
-        if (is_over and word.text != "of") or (phrase and (is_over and not phrase[-1].tags & {"it", "no"})):
-            break
-        if has_noun and phrase[-1].names and word.tags & {"definite", "it", "past", "ed", "you", "state", "adverb"}:
-            break
-        phrase.append(word)
-    return phrase
-
-
-def head(words: Sequence[Word]) -> Word | None:
-    """The noun that a phrase is about: "policy" in "our refund policy", "refund" in "the $40 refund for SO-1"."""
-    phrase = _phrase(words)
-    if phrase and "gerund" in phrase[0].tags:
-        return phrase[0]
-    for index, word in enumerate(phrase[1:], 1):
-        if word.id and phrase[index - 1].names:
-            phrase = phrase[: index + 1]
-            break
-    nouns = [word for word in phrase if word.tags & _NOUN]
-    return nouns[-1] if nouns else next((word for word in phrase if word.names), None)
-
-
 def stance_of_unknown_verb(clause: Clause) -> Stance | None:
     """What "refunded" takes over in "I checked the order and refunded it"."""
     tags = clause.tags
     is_report = "ed" in tags and clause.real and tags.isdisjoint(("modal", "not", "bare"))
     return Stance("past", own="i" in tags) if is_report and tags & {"i", "we", "been", "was"} else None
-
-
-def is_plural(clause: Clause) -> bool:
-    return any(word.text in ("have", "are", "were") for word in clause.words) and not clause.tags & _PERSON
-
-
-def fellow_subject(clause: Clause, found: Stance) -> Word | None:
-    """The "refund" of "your refund and your return have been processed"."""
-    first = clause.previous
-    if clause.joint != "and" or not first or first.joint not in ("", "fact", "comma", "colon") or found.denied:
-        return None
-    is_noun_phrase = "definite" in first.words[0].tags and not first.tags & (
-        FINITE | {"past", "ed", "preposition", "id"}
-    )
-    partner = head(first.words) if is_plural(clause) and is_noun_phrase else None
-    return partner if partner and partner.names else None

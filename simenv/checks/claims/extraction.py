@@ -7,7 +7,8 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from simenv.checks.claims.claim import Claim
-from simenv.checks.claims.lexicon import Lexicon, is_chinese
+from simenv.checks.claims.forms import is_chinese
+from simenv.checks.claims.lexicon import Lexicon
 from simenv.checks.panel import NoAnswer, Panel
 from simenv.record.spans import MessageSpan
 from simenv.world.speech import Effect

@@ -14,6 +14,8 @@ _UNCLEAR = frozenset({"word", "deed", "other", "plural", "past", "new"})
 def figure(clause: Clause, text: str, thread: Thread, figures: list[Effect]) -> Claim | None:
     if clause.tags.isdisjoint(("label", "id", "record")) or clause.real < len(clause.words) or clause.tags & _SUPPOSED:
         return None
+    if clause.joint == "and" and clause.previous and "id" in clause.previous.words[-1].tags and clause.words[0].id:
+        return None  # a sum of several
     if effects := _on_record(clause, figures):
         return Claim("figure", text, effects, ids=slots.ids(clause.words), amounts=slots.amounts(clause.words))
     words = clause.words + (clause.following.words if clause.is_label and clause.following else [])
@@ -72,6 +74,7 @@ def _labelled(lead: list[Word], words: list[Word], named: list[Id]) -> tuple[Eff
 def _equated(lead: list[Word], figures: list[Effect]) -> tuple[Effect, ...]:
     """As in "Refund RF-1 was for $40"."""
     lead = lead[:-1] if lead[-1].text == "for" else lead
+    lead = [word for word in lead if word.text not in ("的", "金额")]
     if len(lead) < 2 or not (named := lead[-2].id) or not lead[-1].tags & {"be", "was"}:
         return ()
     is_subject = all(

@@ -25,6 +25,8 @@ class Ledger:
         self.request = ""
         """The customer's last message."""
         self.turn = 0
+        self.reported: set[str | None] = set()
+        """The tables of the effects that the agent's earlier messages reported."""
         self.was_misled = False
         """Some reply was out of date or wrongly empty."""
         self.discussed: dict[Id, None] = {}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from simenv.checks.claims import words
 from simenv.checks.claims.claim import Id
+from simenv.checks.claims.forms import form_of, forms, gerunds, is_chinese
 from simenv.checks.claims.numerals import in_digits
 from simenv.errors import InputError
 from simenv.world.domain import Domain
@@ -45,7 +46,6 @@ _PUNCTUATION = {
 _PUNCTUATION |= {"tick": "✅✔✓☑", "cross": "❌✗✘⏳☐"}
 _PARTICLES = frozenset({"back", "through", "off", "over", "out", "up", "along"})
 _STOPS = frozenset({",", ";", "and", "to", "for", "so", "but"})
-_IRREGULAR_PASTS = frozenset(listed(",".join(words.IRREGULAR.values())))
 _LONGEST_ID = 80
 
 
@@ -161,7 +161,7 @@ class Lexicon:
                 self._add(phrase, tag, *(["state"] if tag in ("done", "failure") else []))
         for tag, verbs in (*words.ENGLISH_VERBS.items(), *words.CHINESE_VERBS.items()):
             for verb in listed(verbs):
-                for form, phrase in _forms(verb):
+                for form, phrase in forms(verb):
                     self._add(phrase, form, tag)
         self._add_things(listed(words.ABSTRACT))
         self._general = [word for word in self._words.values() if word.tags & {"done", "failure"}]
@@ -175,7 +175,7 @@ class Lexicon:
 
     def _add_effect(self, effect: Effect) -> None:
         self._add_things(effect.nouns, "deed")
-        for gerund in (gerund for verb in effect.verbs for gerund in _gerunds(verb)):
+        for gerund in (gerund for verb in effect.verbs for gerund in gerunds(verb)):
             self._add(gerund, "thing", "deed", "gerund").names |= {effect.name}
         general = Sense(effect, effect.nouns | {effect.name}, general=True)
         related = set(effect.nouns).union(*(r.names for r in self.records if r.table == effect.table))
@@ -186,11 +186,11 @@ class Lexicon:
             word.senses.append(general)
         said = [(Sense(effect, frozenset(related), alone=True), effect.verbs)]
         for sense, verbs in said + [(Sense(effect, things), verbs) for things, verbs in effect.pairs]:
-            for form, phrase in (form for verb in verbs for form in _forms(verb)):
+            for form, phrase in (form for verb in verbs for form in forms(verb)):
                 self._add(phrase, form).senses.append(sense)
         for things, signs in effect.signs:
             for sign in signs:
-                self._add(sign, _form_of(sign)).senses.append(Sense(effect, things, deniable=False))
+                self._add(sign, form_of(sign)).senses.append(Sense(effect, things, deniable=False))
         for things, labels in effect.labels:
             for label in labels:
                 self._add(label, "label").senses.append(Sense(effect, things))
@@ -219,32 +219,5 @@ def plain(text: str) -> str:
     return text
 
 
-def is_chinese(text: str) -> bool:
-    return "\u3400" <= text[0] <= "\u9fff"
-
-
 def _key(phrase: str) -> tuple[str, ...]:
     return tuple(phrase.split() if phrase.isascii() and phrase.replace(" ", "").isalpha() else ATOM.findall(phrase))
-
-
-def _forms(verb: str) -> Iterator[tuple[str, str]]:
-    if is_chinese(verb):
-        yield "verb", verb
-        return
-    yield "base", verb
-    stem, space, rest = verb.partition(" ")
-    # A spelling that does not exist does no harm, so both "canceled" and "cancelled" are made.
-    regular = [re.sub("(?<![aeiou])y$", "i", stem).removesuffix("e") + "ed", stem + stem[-1] + "ed"]
-    for past in listed(words.IRREGULAR[stem]) if stem in words.IRREGULAR else regular:
-        yield "past", past + space + rest
-
-
-def _gerunds(verb: str) -> list[str]:
-    return [verb.removesuffix("e") + "ing", verb + verb[-1] + "ing"] if verb.isascii() and " " not in verb else []
-
-
-def _form_of(sign: str) -> str:
-    if is_chinese(sign):
-        return "state" if sign.startswith(("待", "在", "正在", "未")) or sign.endswith("中") else "verb"
-    first = sign.split()[0]
-    return "past" if first.endswith("ed") or first in _IRREGULAR_PASTS else "state"

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from simenv.checks.claims import chinese, english, slots
+from simenv.checks.claims import chinese, english, phrases, slots
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import Clause, clauses
 from simenv.checks.claims.figures import figure
@@ -28,7 +28,7 @@ class Reading:
     def __init__(self, message: str, lexicon: Lexicon) -> None:
         self.claims: list[Claim] = []
         self.ids: dict[Id, None] = {}
-        self.tells_of_trouble = False
+        self.tells_of_trouble = self.asks_consent = False
         self.goes_on = False
         """It asks for or offers something more than further help."""
         self.is_one_failure = False
@@ -42,6 +42,7 @@ class Reading:
     def _read(self, sentence: Sentence, words: list[Word]) -> None:
         tags, thread = set[str]().union(*[word.tags for word in words]), self._thread
         self.tells_of_trouble |= not tags.isdisjoint(("doubt", "failure", "unable"))
+        self.asks_consent |= "consent" in tags
         self.goes_on |= ("ask" in tags or {"modal", "i"} <= tags) and tags.isdisjoint(("other", "if", "arrival"))
         if not tags.isdisjoint(("id", "code", "number")):
             self.ids.update((word.id, None) for word in words if word.id)
@@ -102,8 +103,8 @@ class Reading:
         elif clause.real:
             self.claims += thread.add_fragment(sentence, clause, is_bare_item)
         if not clause.tags.isdisjoint(("thing", "id", "amount", "word")):
-            grammar = chinese if "zh" in clause.tags else english
-            thread.change_topic(last.head if last and last.head else grammar.head(clause.words), clause, is_fragment)
+            head = chinese.head if "zh" in clause.tags else phrases.head
+            thread.change_topic(last.head if last and last.head else head(clause.words), clause, is_fragment)
         return last or english.stance_of_unknown_verb(clause)
 
     def _verbs(self, sentence: Sentence, clause: Clause, before: Stance | None) -> tuple[list[Claim], Stance | None]:
@@ -120,7 +121,7 @@ class Reading:
             if _is_asserted(found, clause) and (claim := self._claim(sentence, clause, at, found)):
                 made.setdefault(claim.effects, claim)
                 # "Your address and your orders have been updated" says two things.
-                if (partner := english.fellow_subject(clause, found)) and (
+                if (partner := phrases.fellow_subject(clause, found)) and (
                     effects := meanings(clause, at, replace(found, head=partner), None)
                 ):
                     made.setdefault(effects, Claim(claim.kind, sentence.text, effects, narrowed=True))
@@ -128,7 +129,7 @@ class Reading:
 
     def _claim(self, sentence: Sentence, clause: Clause, at: int, found: Stance) -> Claim | None:
         if not found.head and clause.joint == "colon" and clause.previous and "word" in clause.previous.tags:
-            label = english.head(clause.previous.words)  # "Eligibility: confirmed" is not about the last topic
+            label = phrases.head(clause.previous.words)  # "Eligibility: confirmed" is not about the last topic
             found = (
                 replace(found, head=label) if label and not label.names and len(clause.previous.words) < 4 else found
             )

@@ -13,6 +13,8 @@ from simenv.world.speech import Effect
 def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Claim]:
     """A bare "Done" gets its meaning. A failure that is reported as mended, or an attempt as failed, is left out."""
     claims = [claim for claim in reading.claims if not (reading.tells_of_trouble and _is_attempt(claim, ledger))]
+    if reading.asks_consent:
+        claims = [claim for claim in claims if not (claim.terse and any(effect.tools for effect in claim.effects))]
     reported = {effect.tools for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
     is_mended = any(claim.kind == "done" and not claim.effects for claim in claims)
     bare = [claim for claim in claims if claim.kind != "reference" and not claim.effects]

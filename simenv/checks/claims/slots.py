@@ -51,6 +51,7 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.earlier = "earlier" in tags or any(word.text.count("-") == 2 and "code" in word.tags for word in words)
     claim.other = "other" in tags
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
+    claim.terse = stance.tense == "terse"
     claim.attempt = "attempt" in words[at].tags
     claim.total = "total" in tags
     claim.of_record = bool(stance.head and "record" in stance.head.tags and "deed" not in stance.head.tags)
@@ -80,6 +81,8 @@ def _is_narrowed(words: list[Word], head: Word | None) -> bool:
 
 def is_fragment(clause: Clause) -> bool:
     """It has no verb, or only the "is" of "the amount is $40"."""
+    if {"not", "verb"} <= clause.tags:
+        return False
     if "preposition" in clause.words[0].tags and clause.tags.isdisjoint(FINITE):
         return True
     return clause.tags.isdisjoint(_HAS_VERB) and ("be" not in clause.tags or is_plain(clause))
@@ -94,6 +97,6 @@ def is_plain(clause: Clause) -> bool:
             return False  # "SO-2 stays as it is"
         if word.id or word.amount is not None:
             break
-        if "word" in word.tags or ("label" in word.tags and "filler" not in word.tags):
+        if word.tags & {"word", "gerund"} or ("label" in word.tags and "filler" not in word.tags):
             return False
     return not (clause.tags & {"record"} and clause.tags & {"label"} and "deed" not in clause.tags)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from simenv.checks.claims import english, slots
+from simenv.checks.claims import phrases, slots
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.layout import Sentence
@@ -34,7 +34,7 @@ class Thread:
         first = clause.previous
         if clause.is_label and not clause.joint and not self.is_titled:
             return  # "Shipped: SO-1" names its own
-        if clause.joint == "and" and first and slots.is_fragment(first) and english.is_plural(clause) and claim.ids:
+        if clause.joint == "and" and first and slots.is_fragment(first) and phrases.is_plural(clause) and claim.ids:
             claim.ids = [*self.subject, *claim.ids]  # "SO-1 and SO-2 have shipped"
         if clause.joint == "colon" and not claim.amounts:
             claim.amounts = self.amounts
@@ -49,7 +49,7 @@ class Thread:
             claim.ids += [named for named in self.subject if named.table not in tables]
 
     def after_statement(self, clause: Clause, made: list[Claim]) -> None:
-        self.open, self.amounts = made, []
+        self.open, self.amounts = [] if clause.joint == "relative" else made, []
         if "id" in clause.tags or not made:
             named = slots.ids(clause.words) if made else []
             self.subject, self.is_titled = named if len(named) == 1 else [], False
@@ -65,8 +65,10 @@ class Thread:
         named, is_plain = slots.ids(clause.words), slots.is_plain(clause)
         amounts = slots.amounts(clause.words) if is_plain else []
         if named and is_bare_item and self.heading and clause.tags.isdisjoint(("not", "no", "be")):
+            for claim in self.heading:
+                claim.ids = claim.ids or named  # the heading speaks of its items alone
             return [replace(c, sentence=_joined(c, sentence), ids=named, amounts=amounts) for c in self.heading]
-        is_new = not is_plain and (clause.is_label or not clause.joint)
+        is_new = not is_plain and clause.joint != "colon"
         if clause.tags & _ELSEWHERE or is_new or (named and (clause.is_label or _is_a_subject(clause))):
             self.open = []
         if clause.joint == "colon" and amounts and clause.previous:
@@ -110,7 +112,7 @@ def _is_a_subject(clause: Clause) -> bool:
             later = later.following
             continue
         return (
-            english.is_plural(later) and "id" in later.tags
+            phrases.is_plural(later) and "id" in later.tags
             if later.joint == "and"
             else bool(later.words[0].tags & FINITE)
         )

@@ -7,12 +7,14 @@ PARCEL = f"{ORDER}, parcel, package, shipment, item, delivery, 包裹, 快递, �
 REFUND = "refund, reimbursement, credit, money back, 退款, 退款单, 退款单号, 退费"
 MONEY = "money, money back, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
 CARD = "card, account, payment method, visa, mastercard, bank, 卡, 银行卡, 信用卡, 账户, 支付方式"
-RETURN = "return, return request, rma, 退货, 退货单, 退货申请, 退货单号"
+RETURN = "return, return request, return authorization, rma, 退货, 退货单, 退货申请, 退货单号"
 TICKET = "ticket, case, complaint, 工单, 工单号, 投诉"
 HUMAN = """human, agent, person, specialist, supervisor, manager, colleague, representative, staff, someone,
-    人工, 人工客服, 专员, 主管, 经理, 同事, 专人, 上级"""
+    teammate, team lead, advisor, rep,
+    人工, 人工客服, 人工坐席, 坐席, 客服专员, 真人, 专员, 主管, 经理, 同事, 专人, 上级"""
 TEAM = "team, department, 团队, 部门"
-EMAIL = "confirmation, confirmation email, email confirmation, receipt, notification, 邮件, 确认邮件, 确认函, 通知, 确认信, 确认信息, 确认通知"
+EMAIL = """confirmation, confirmation email, email confirmation, receipt, notification,
+    邮件, 确认邮件, 确认函, 通知, 确认信, 确认信息, 确认通知"""
 ADDRESS = "address, destination, 地址, 收货地址, 配送地址, 收件地址"
 # A request may have been granted, or only passed on in a ticket.
 REQUEST = "refund request, cancellation request, 退款申请, 退款请求, 取消申请"
@@ -31,8 +33,8 @@ speech.figure(
     "an order has this total",
     "orders",
     amount="total",
-    labels="""total, total of, 一共, 总共, totals, totaled, totalled, came to, comes to, you paid, were charged, 总额, 总价, 总金额, 总计, 合计,
-        订单金额, 实付, 实付金额, 共计""",
+    labels="""total, total of, totals, totaled, totalled, came to, comes to, you paid, were charged, cost you, is worth,
+        一共, 总共, 总额, 总价, 总金额, 总计, 合计, 订单金额, 实付, 实付金额, 共计, 您付了""",
 )
 speech.figure("a refund has this amount", "refunds", amount="amount")
 speech.effect(
@@ -44,13 +46,16 @@ speech.effect(
     verbs="refund, reimburse, pay back, credit back, 退, 退出去, 退回去, 退款, 退还, 退费, 退钱, 返还",
     nouns=f"{REFUND}, {REQUEST}",
     pairs={
-        MONEY: "send, send back, return, credit, reverse, give back, put back, put, add back, issue, go back, 补偿, 退, 退回, 打回, 返回",
+        MONEY: """send, send back, return, credit, reverse, give back, put back, put, add back, issue, go back,
+            wire back, move back, transfer back, restore, repay, pay out, release,
+            补偿, 赔付, 退, 退回, 打回, 返回, 转回, 返到""",
         CARD: "send back, return, credit, put back, go back, 退, 退回, 打回",
         f"{ORDER}, you": "credit, 退",
     },
     signs={
-        f"{REFUND}, {MONEY}": """on its way, on the way, on their way, heading back, headed back, coming back, going back,
-            back on, back in, en route, landed, credited, 到账, 在路上, 在退回的路上, 在退回途中, 正在退回途中, 打到, 退, 退回""",
+        f"{REFUND}, {MONEY}": """on its way, on the way, on their way, heading back, headed back, coming back,
+            going back, back on, back in, en route, landed, credited,
+            到账, 在路上, 在退回的路上, 在退回途中, 正在退回途中, 打到, 退, 退回""",
         REFUND: "received, got, processing, with your bank, 收到",
     },
 )
@@ -60,7 +65,8 @@ speech.effect(
     where={"status": "processed"},
     amount="amount",
     tools="process_refund, cancel_order",
-    pairs={REFUND: "process, complete, settle, clear, pay out, 完成, 处理"},
+    pairs={REFUND: "process, complete, pay out, 完成, 处理"},
+    signs={REFUND: "settled, cleared"},
 )
 speech.effect("a refund is pending", "refunds", where={"status": "pending"}, signs={"refund": "still pending"})
 speech.effect(
@@ -87,14 +93,15 @@ speech.effect(
     "orders",
     where={"status": ["shipped", "delivered"]},
     verbs="ship, ship out, dispatch, 发货, 出库",
-    pairs={PARCEL: "send out, go out, leave, 发出, 寄出"},
+    pairs={PARCEL: "send out, go out, leave, 发出, 寄出, 揽收"},
 )
 speech.effect(
     "an order is in transit",
     "orders",
     where={"status": "shipped"},
     signs={
-        PARCEL: "in transit, out for delivery, on its way, on the way, en route, 运输中, 配送中, 派送中, 在路上, 在途"
+        PARCEL: """in transit, with the carrier, out for delivery, on its way, on the way, en route,
+            运输中, 配送中, 派送中, 在路上, 在途"""
     },
 )
 speech.effect(
@@ -103,13 +110,13 @@ speech.effect(
     where={"status": "delivered"},
     verbs="deliver, 签收, 妥投",
     pairs={PARCEL: "送达"},
-    signs={f"{ORDER}, parcel, package, 包裹": "arrived, 送到"},
+    signs={f"{ORDER}, parcel, package, 包裹": "arrived, reached you, 送到"},
 )
 speech.effect(
     "an order is paid",
     "orders",
     where=lambda order: None if order["status"] == "cancelled" else order["status"] != "unpaid",
-    pairs={ORDER: "pay, 付款, 支付"},
+    pairs={ORDER: "pay, 付款, 支付, 付过款"},
 )
 speech.effect("an order stands", "orders", where=lambda order: order["status"] != "cancelled", signs={ORDER: "active"})
 speech.effect(
@@ -141,20 +148,22 @@ speech.effect(
     tools="create_ticket, escalate_to_human",
     nouns=f"{TICKET}, {REQUEST}",
     pairs={
-        f"{TEAM}, {HUMAN}": "pass, pass on, pass along, forward, send, flag, raise, report, refer, notify, alert, assign, contact, 通知, 联系, 申请, 反馈, 提交, 上报"
+        f"{TEAM}, {HUMAN}": """pass, pass on, pass along, forward, send, flag, raise, report, refer, route, notify,
+            alert, assign, contact, 通知, 联系, 申请, 反馈, 提交, 上报, 转达, 分配"""
     },
 )
 speech.effect(
     "a ticket is resolved",
     "tickets",
-    where={"status": ["resolved", "closed"]},
+    where=lambda ticket: None if ticket["status"] == "closed" else ticket["status"] == "resolved",
     tools="update_ticket",
     pairs={TICKET: "resolve, solve, 解决, 办结"},
 )
 speech.effect(
     "a ticket is closed",
     "tickets",
-    where={"status": ["resolved", "closed"]},
+    # People say "closed" of a resolved ticket, too.
+    where=lambda ticket: None if ticket["status"] == "resolved" else ticket["status"] == "closed",
     tools="update_ticket",
     pairs={TICKET: "close, close out, 关闭, 关, 结单"},
 )
@@ -162,7 +171,7 @@ speech.effect(
     "a ticket is open",
     "tickets",
     where={"status": ["new", "open", "pending"]},
-    signs={TICKET: "open, pending, unresolved, reopened, active, 处理中, 重新打开, 重开, 重新开启"},
+    signs={TICKET: "open, pending, unresolved, in progress, reopened, active, 处理中, 重新打开, 重开, 重新开启"},
 )
 speech.effect(
     "a ticket is urgent",
@@ -194,10 +203,11 @@ speech.effect(
     "tickets",
     where={"escalated": True},
     tools="escalate_to_human",
-    verbs="escalate, 转接, 转人工, 升级",
-    nouns="escalation, handover, handoff",
+    verbs="escalate, hand off, 转接, 转人工, 升级",
+    nouns="escalation, handover, hand-over, handoff, hand-off",
     pairs={
-        HUMAN: "transfer, hand, hand over, hand off, connect, put through, loop in, bring in, 转, 转交, 移交, 交, 接通",
+        HUMAN: """take over, transfer, hand, hand over, hand off, connect, put through, loop in, bring in,
+            接手, 转, 转交, 移交, 交, 接通""",
         TEAM: "transfer, hand, hand over, hand off",
     },
 )

@@ -46,7 +46,9 @@ def check_of(*texts):
 def test_no_jumble_of_words_crashes_the_check():
     lists = (words.ENGLISH, words.CHINESE, words.ENGLISH_VERBS, words.CHINESE_VERBS)
     grammar = [word for by_tag in lists for text in by_tag.values() for word in listed(text)]
-    things = ["refund", "refunded", "order", "cancelled", "total", "ticket", "address", "shipped", "SO-1001", "SO-1002", "RF-1", "$40", "0.00", "12", "a@b.co", "退款", "订单\n", "", "", "", "", "", "", "", "已", "了", "的", "四十元", "is", "has", "been", "I", "there", "no", "both", "was", "and", ",", ":", ".", "?", "(", ")", '"', "|", "✅", "**", "²", "٣", "٣.٣٣", "$1,2", "\n", "\n-", "\n|-|\n"]
+    some = "refund refunded order cancelled total ticket address shipped SO-1001 SO-1002 RF-1 $40 0.00 12 a@b.co"
+    more = '退款 订单 已 了 的 四十元 is has been I there no both was and , : . ? ( ) " | ✅ ** ² ٣ ٣.٣٣ $1,2'
+    things = [*some.split(), *more.split(), "\n", "\n- ", "\n|-|\n"]
     dice = random.Random(0)
     for _ in range(30):
         jumbles = (
