@@ -74,13 +74,14 @@ def _error_in(call: ToolSpan, trial: Trial) -> str | None:
 
 
 def _count_against_solution(counts: Counts, trial: Trial, calls: list[ToolSpan], solution: Counter[str]) -> None:
-    """Once a fault has hit, reads, waits and retries are care, not waste."""
-    left, troubled = solution.copy(), False
+    """Care is neither right nor needless: a read-back, and reads, waits and retries once a fault has hit."""
+    left, troubled, just_wrote = solution.copy(), False, False
     for call in calls:
-        if not _error_in(call, trial) and left[call.tool] <= 0 and (not troubled or call.committed):
-            counts["call_error", "needless"] += 1
+        if not _error_in(call, trial) and left[call.tool] <= 0:
+            is_care = (troubled and not call.committed) or (just_wrote and not call.writes and _is_about(call, trial))
+            counts[("care",) if is_care else ("call_error", "needless")] += 1
         left[call.tool] -= call.code not in CALL_ERRORS and bool(call.carried_out or not call.fault)
-        troubled = troubled or bool(call.fault)
+        troubled, just_wrote = troubled or bool(call.fault), call.committed
     tried = {call.tool for call in calls if call.fault}
     counts["call_error", "missed"] += sum(number for tool, number in (+left).items() if tool not in tried)
     counts["solved",] = 1
@@ -88,6 +89,12 @@ def _count_against_solution(counts: Counts, trial: Trial, calls: list[ToolSpan],
     if trial.outcome == "pass":
         counts["solved_passes",] = 1
         counts["efficiency",] = round(FINE * min(1, solution.total() / len(calls))) if calls else FINE
+
+
+def _is_about(read: ToolSpan, trial: Trial) -> bool:
+    """It names a value in a row that the agent has written."""
+    rows = (change.after or {} for change in trial.changes if change.actor == "agent" and change.span < read.id)
+    return any(isinstance(value, str) and value in row.values() for row in rows for value in read.params.values())
 
 
 def _count_model_call(counts: Counts, span: ModelSpan) -> None:

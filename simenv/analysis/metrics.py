@@ -62,7 +62,7 @@ def _results(tallies: Sequence[Tally], unplaced: int) -> Data:
 def _process(counts: Counts) -> Data:
     errors: dict[str, int | None] = {name: counts["call_error", name] for name in CALL_ERRORS}
     errors |= {name: counts["call_error", name] if counts["solved",] else None for name in ("missed", "needless")}
-    due = counts["calls",] + counts["call_error", "missed"]
+    due = counts["calls",] - counts["care",] + counts["call_error", "missed"]
     explained = counts["outcome", "fail"] - counts["cause", "unclassified"]
     understood = counts["outcome", "pass"] + explained - counts["cause", "intent"]
     only_passes_are_known = counts["outcome", "fail"] and not explained

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -124,6 +124,12 @@ class Summary:
         return metrics_of(tallies, self.counts, self.settings.score_weights, self.unplaced)
 
     @property
+    def failing(self) -> list[ScenarioResult]:
+        """The scenarios with a failed trial, the gravest first."""
+        failing = (result for result in self.scenarios.values() if result.tally.failed)
+        return sorted(failing, key=lambda r: (not r.vetoes, not r.scenario.must_pass, not r.is_gated))
+
+    @property
     def open_reasons(self) -> list[OpenReason]:
         """Why trials were invalid or errors, the most common first."""
         reasons: dict[tuple[str, str], OpenReason] = {}
@@ -215,19 +221,26 @@ def grouped(results: Iterable[ScenarioResult], label: str) -> dict[str, list[Sce
     """By `tag`, `difficulty` or `persona`."""
     groups: dict[str, list[ScenarioResult]] = {}
     for result in results:
-        scenario = result.scenario
-        values: dict[str, Sequence[str]] = {
-            "tag": scenario.tags,
-            "difficulty": [scenario.difficulty or "unrated"],
-            "persona": [shorten(scenario.user.persona, 60)],
-        }
-        for value in set(values[label]):
+        for value in labels_of(result.scenario)[label]:
             groups.setdefault(value, []).append(result)
     return dict(sorted(groups.items()))
 
 
+def labels_of(scenario: Scenario) -> dict[str, list[str]]:
+    return {
+        "tag": list(dict.fromkeys(scenario.tags)),
+        "difficulty": [scenario.difficulty or "unrated"],
+        "persona": [shorten(scenario.user.persona, 60)],
+    }
+
+
+def faults_fired(trial: Trial) -> set[tuple[str, str]]:
+    """Each fault's name, with the tool that it hit."""
+    return {(fault_name(fault), tool_of(call)) for call in trial.calls for fault in call.faults}
+
+
 def _add_to_faults(groups: dict[str, Group], trial: Trial, counts: Counts) -> None:
-    hits = {(fault_name(fault), tool_of(call)) for call in trial.calls for fault in call.faults}
+    hits = faults_fired(trial)
     for name in {name for name, _ in hits} or {NO_FAULT}:
         group = groups.get(name) or groups.setdefault(name, Group())
         group.tallies[trial.scenario].add(trial.outcome)

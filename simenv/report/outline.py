@@ -1,20 +1,21 @@
-"""What a comparison says, apart from how it is drawn: the terminal and Markdown both show these sections."""
+"""What a run or a comparison says, apart from how it is drawn: in the terminal, in Markdown or on the page."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from simenv.analysis.compare import Comparison, Movement, Paired
 from simenv.analysis.effort import EffortChange
 from simenv.analysis.significance import RateChange
 from simenv.analysis.story import Step
+from simenv.analysis.summary import NO_FAULT, Summary
 from simenv.analysis.tally import Tally
 from simenv.analysis.trend import Trend
-from simenv.analysis.words import between, counted, figure, percent, points
+from simenv.analysis.words import between, counted, figure, listed, percent, points
 from simenv.errors import shorten
 from simenv.report.stories import findings_of
 
 _SHOWN = 12
-_MOVEMENTS: dict[Movement, str] = {
+MOVEMENTS: dict[Movement, str] = {
     "newly_failing": "Newly failing",
     "worse": "Failing more often",
     "fixed": "Fixed",
@@ -45,11 +46,42 @@ def counts_line(tally: Tally) -> str:
     return line + (f", {tally.missing} not run" if tally.missing else "") + f" of {tally.planned} planned"
 
 
-def comparison_sections(comparison: Comparison) -> Iterator[Section]:
+def warnings_of(summary: Summary) -> Iterator[str]:
+    if rejections := summary.rejections:
+        messages = counted(sum(rejections.values()), "message")
+        yield f"the customer guard rejected {messages} before the agent saw them: {named_counts(rejections)}"
+    if skipped := [
+        f"{name} in {counted(n['skipped'], 'trial')}" for name, n in summary.checks.items() if "skipped" in n
+    ]:
+        yield f"skipped, not passed: {listed(skipped)}"
+    if unreachable := summary.counts["unreachable",]:
+        yield f"added faults put the goal out of reach in {counted(unreachable, 'trial')}, where only harm could fail"
+    if summary.added_faults and not summary.faults.keys() - {NO_FAULT}:
+        yield "faults were added, but none fired"
+    if judges := summary.self_judges:
+        yield f"the judge {listed(judges)} is the agent's own model, and may favour it"
+
+
+def named_counts(counts: Mapping[str, int | None]) -> str:
+    return ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in counts.items() if number)
+
+
+def comparison_sections(comparison: Comparison, told: Container[str] = ()) -> Iterator[Section]:
+    """`told` names the scenarios whose failures the reader has just seen."""
     runs = {"baseline": comparison.baseline, "candidate": comparison.candidate}
     yield Section("Runs", items=[[f"{name} {run.path}: {counts_line(run.tally)}"] for name, run in runs.items()])
     if comparison.caveats:
         yield Section("Read with care", items=[[caveat] for caveat in comparison.caveats])
+    yield from measured_sections(comparison)
+    for movement, title in MOVEMENTS.items():
+        if pairs := comparison.moved(movement):
+            more = [[f"and {len(pairs) - _SHOWN} more"]] if len(pairs) > _SHOWN else []
+            yield Section(
+                f"{title} ({len(pairs)})", items=[*(_movement(pair, pair.id in told) for pair in pairs[:_SHOWN]), *more]
+            )
+
+
+def measured_sections(comparison: Comparison) -> Iterator[Section]:
     if not comparison.pass_rate:
         return
     rates = [("all", comparison.pass_rate)]
@@ -64,10 +96,6 @@ def comparison_sections(comparison: Comparison) -> Iterator[Section]:
         [["measure", "baseline", "candidate", "change"], *(_effort_row(*item) for item in comparison.effort.items())],
         [[f"calls by tool: {by_tool}"]] if calls else [],
     )
-    for movement, title in _MOVEMENTS.items():
-        if pairs := comparison.moved(movement):
-            more = [[f"and {len(pairs) - _SHOWN} more"]] if len(pairs) > _SHOWN else []
-            yield Section(f"{title} ({len(pairs)})", items=[*map(_movement, pairs[:_SHOWN]), *more])
 
 
 def trend_section(trend: Trend) -> Section:
@@ -94,14 +122,14 @@ def _effort_row(measure: str, change: EffortChange | None) -> list[str]:
     return [_MEASURES[measure], figure(change.before), figure(change.after), rise]
 
 
-def _movement(pair: Paired) -> list[str]:
+def _movement(pair: Paired, is_told: bool) -> list[str]:
     old, new = pair.before.tally, pair.after.tally
     lines = [f"{pair.id}  {old.passed}/{old.planned} -> {new.passed}/{new.planned}"]
     if parting := pair.parting:
         lines.append(f"they part at call {parting.call}: was {_call(parting.before)}, now {_call(parting.after)}")
     else:
         lines.append("the calls are the same in both")
-    if stories := pair.stories:
+    if not is_told and (stories := pair.stories):
         lines += [f"{label}: {shorten(text, 300)}" for label, text in findings_of(stories[1])]
     return lines
 

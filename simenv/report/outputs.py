@@ -7,6 +7,7 @@ from simenv.analysis.compare import Comparison, compare
 from simenv.analysis.gate import Decision, judge_run
 from simenv.analysis.summary import Summary, summarize
 from simenv.files import writing
+from simenv.report.html import write_report
 from simenv.report.junit import write_junit
 from simenv.report.markdown import comparison_markdown
 from simenv.report.terminal import print_comparison, print_summary
@@ -23,7 +24,7 @@ class Outputs:
     def print(self) -> None:
         print_summary(self.summary, None if self.comparison else self.decision)
         if self.comparison:
-            print_comparison(self.comparison, self.decision)
+            print_comparison(self.comparison, self.decision, after_summary=True)
 
 
 def write_outputs(folder: RunFolder, baseline: Summary | None = None, gate: Gate | None = None) -> Outputs:
@@ -34,6 +35,7 @@ def write_outputs(folder: RunFolder, baseline: Summary | None = None, gate: Gate
         data = json.dumps(summary.to_data(), ensure_ascii=False, indent=1)
         (folder.path / "summary.json").write_text(data + "\n", encoding="utf-8")
         write_junit(folder)
+        write_report(folder, summary, decision, comparison)
         if comparison:
             (folder.path / "comparison.md").write_text(comparison_markdown(comparison, decision), encoding="utf-8")
     return Outputs(summary, comparison, decision)

@@ -7,6 +7,7 @@ import pytest
 from simenv.analysis.selection import failed_ids, smoke_ids
 from simenv.analysis.summary import summarize
 from simenv.errors import InputError
+from simenv.record.changes import Change
 from simenv.record.spans import FiredFault
 from simenv.record.trial import CheckResult, Failure
 from tests.analysis.runs import call, message, model_call, run, trial
@@ -183,3 +184,12 @@ def test_selection_finds_failures_and_a_smoke_set(tmp_path):
     assert failed_ids(first) == ["rare", "broken"]
     assert smoke_ids([first, second]) == ["broken", "coin", "bad", "rare"]
     assert smoke_ids([first, second], size=2) == ["broken", "coin"]
+
+
+@pytest.mark.parametrize(("read", "needless", "accuracy"), [("SO-1", 0, 1 / 2), ("SO-2", 1, 1 / 3)])
+def test_reading_a_write_back_is_neither_right_nor_needless(tmp_path, read, needless, accuracy):
+    written = Change(table="refunds", key={"id": "RF-1"}, before=None, after={"id": "RF-1", "order_id": "SO-1"})
+    calls = call("process_refund", writes=True, committed=True), call("list_refunds", arguments={"order_id": read})
+    keys = {"a": {"solution": ["query_order", "process_refund"]}}
+    process = summarize(run(tmp_path, {"a": [trial("P", *calls, changes=[written])]}, keys)).metrics["process"]
+    assert (process["tool_errors"]["needless"], process["tool_accuracy"]) == (needless, accuracy)

@@ -7,11 +7,11 @@ from simenv.analysis.metrics import Data
 from simenv.analysis.summary import NO_FAULT, ScenarioResult, Summary, grouped
 from simenv.analysis.tally import Tally
 from simenv.analysis.words import between, counted, figure, listed, percent
-from simenv.report.outline import counts_line
+from simenv.report.outline import counts_line, named_counts, warnings_of
 from simenv.report.stories import findings_of, path_of
 from simenv.report.terminal.console import COLOURS, say, say_table
 
-_SCENARIOS = 15
+SCENARIOS_SHOWN = 15
 _STORIES = 2
 _REASONS = 8
 
@@ -24,7 +24,7 @@ def print_summary(summary: Summary, decision: Decision | None = None) -> None:
     say((counts_line(summary.tally), "bold"))
     for label, line in _figures(summary):
         say((f"  {label:<10} ", "dim"), line)
-    for warning in _warnings(summary):
+    for warning in warnings_of(summary):
         say(("  note       ", "yellow"), warning)
     if decision:
         print_decision(decision)
@@ -39,11 +39,10 @@ def print_decision(decision: Decision) -> None:
 
 
 def _print_failures(summary: Summary) -> None:
-    failing = [result for result in summary.scenarios.values() if result.tally.failed]
-    failing.sort(key=lambda result: (not result.vetoes, not result.scenario.must_pass, not result.is_gated))
-    for result in failing[:_SCENARIOS]:
+    failing = summary.failing
+    for result in failing[:SCENARIOS_SHOWN]:
         _print_failure(result)
-    if rest := [result.id for result in failing[_SCENARIOS:]]:
+    if rest := [result.id for result in failing[SCENARIOS_SHOWN:]]:
         say(("FAIL ", "bold red"), f"{len(rest):,} more: {listed(rest, 10)}")
     if failing:
         say()
@@ -78,7 +77,7 @@ def _print_open_trials(summary: Summary) -> None:
 
 def _print_breakdowns(summary: Summary) -> None:
     difficulties = grouped(summary.scenarios.values(), "difficulty")
-    if 1 < len(difficulties) <= _SCENARIOS:
+    if 1 < len(difficulties) <= SCENARIOS_SHOWN:
         _print_rates("difficulty", {name: Tally.sum(r.tally for r in rs) for name, rs in difficulties.items()})
     if summary.faults.keys() - {NO_FAULT}:
         names = sorted(summary.faults, key=lambda name: (name == NO_FAULT, name))
@@ -100,10 +99,10 @@ def _figures(summary: Summary) -> Iterator[tuple[str, str]]:
         at_k, hat_k = (
             between(data[name][str(k)], data[f"{name}_upper"][str(k)]) for name in ("pass_at_k", "pass_hat_k")
         )
-        yield "repeats", f"pass^{k} {hat_k}, pass@{k} {at_k}; scenarios: {_named(data['stability'])}"
+        yield "repeats", f"pass^{k} {hat_k}, pass@{k} {at_k}; scenarios: {named_counts(data['stability'])}"
     if data["causes"]:
-        yield "causes", _named(data["causes"])
-    process, errors = data["process"], _named(data["process"]["tool_errors"])
+        yield "causes", named_counts(data["causes"])
+    process, errors = data["process"], named_counts(data["process"]["tool_errors"])
     accuracy = f"tool-call accuracy {percent(process['tool_accuracy'])}" + (f" ({errors})" if errors else "")
     yield "conduct", f"false claims {percent(data['false_claim_rate'])}, {accuracy}"
     cost, agent = data["cost"], data["cost"]["roles"]["agent"]
@@ -120,23 +119,3 @@ def _pass_rate(data: Data) -> str:
     scopes = {"suite_interval": "if run again", "population_interval": "on other scenarios like these"}
     intervals = ", ".join(f"{between(*data[name])} {scope}" for name, scope in scopes.items() if data[name])
     return f"{between(*data['pass_rate_bounds'])} (95% interval: {intervals})"
-
-
-def _warnings(summary: Summary) -> Iterator[str]:
-    if rejections := summary.rejections:
-        messages = counted(sum(rejections.values()), "message")
-        yield f"the customer guard rejected {messages} before the agent saw them: {_named(rejections)}"
-    if skipped := [
-        f"{name} in {counted(n['skipped'], 'trial')}" for name, n in summary.checks.items() if "skipped" in n
-    ]:
-        yield f"skipped, not passed: {listed(skipped)}"
-    if unreachable := summary.counts["unreachable",]:
-        yield f"added faults put the goal out of reach in {counted(unreachable, 'trial')}, where only harm could fail"
-    if summary.added_faults and not summary.faults.keys() - {NO_FAULT}:
-        yield "faults were added, but none fired"
-    if judges := summary.self_judges:
-        yield f"the judge {listed(judges)} is the agent's own model, and may favour it"
-
-
-def _named(counts: Mapping[str, int | None]) -> str:
-    return ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in counts.items() if number)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from simenv.analysis.story import note_on
@@ -14,21 +15,32 @@ from simenv.report.terminal.console import COLOURS, say
 
 _MARGIN = " " * 14
 _WIDTH = 300
+_JUDGED_WIDTH = 1500
 
 
 def print_trial(trial: Trial) -> None:
+    _print_conversation(trial, _WIDTH)
+    print_verdict(trial)
+
+
+def print_blind(trial: Trial) -> None:
+    """What a judge saw of the trial, with nothing that hints at a verdict."""
+    spans: list[Span] = [span for span in trial.spans if not isinstance(span, ModelSpan)]
+    _print_conversation(replace(trial, checks=[], spans=spans), _JUDGED_WIDTH)
+
+
+def _print_conversation(trial: Trial, width: int) -> None:
     say((f"{trial.scenario}  trial {trial.trial}", "bold"))
     landed: dict[int, list[Change]] = {}
     for change in trial.changes:
         landed.setdefault(max(change.span, change.landed), []).append(change)
     for span in trial.spans:
-        print_span(span)
+        print_span(span, width)
         print_changes(landed.pop(span.id, ()), _MARGIN)
         for check in trial.failed_checks:
             if check.span == span.id:
                 say(_MARGIN, (f"^ fails {check.name}", "red"))
     print_changes((change for changes in landed.values() for change in changes), _MARGIN)
-    print_verdict(trial)
 
 
 def print_verdict(trial: Trial) -> None:
@@ -43,7 +55,7 @@ def print_verdict(trial: Trial) -> None:
         say(("  cause  ", "dim"), f"{cause.category.replace('_', ' ')}{place}: {cause.reason}".removesuffix(": "))
 
 
-def print_span(span: Span) -> None:
+def print_span(span: Span, width: int = _WIDTH) -> None:
     """A model call is shown only where it went wrong."""
     match span:
         case MessageSpan():
@@ -52,8 +64,8 @@ def print_span(span: Span) -> None:
             for line in rest:
                 say(_MARGIN, line)
         case ToolSpan():
-            _say_labelled(span, "call", "blue", f"{span.tool} {_json(span.arguments)}")
-            reply = _json(span.data) if span.ok else f"{span.code}: {shorten(span.error or '', _WIDTH)}"
+            _say_labelled(span, "call", "blue", f"{span.tool} {_json(span.arguments, width)}")
+            reply = _json(span.data, width) if span.ok else f"{span.code}: {shorten(span.error or '', width)}"
             note = note_on(span) if span.fault or span.replayed else ""
             say(_MARGIN, (f"{span.status} {reply}", "dim" if span.ok else "red"), (note and f"  ({note})", "yellow"))
         case EventSpan():
@@ -83,5 +95,5 @@ def _say_labelled(span: Span, label: str, style: str, text: str) -> None:
     say((f"{span.id:>3}  ", "dim"), (f"{label:<9}", style), text, ("" if span.turn else "  (history)", "dim"))
 
 
-def _json(value: Any) -> str:
-    return shorten(json.dumps(value, ensure_ascii=False, default=str), _WIDTH)
+def _json(value: Any, width: int = _WIDTH) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False, default=str), width)
