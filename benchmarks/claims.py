@@ -10,19 +10,21 @@ import argparse
 import asyncio
 import json
 import tempfile
+import time
+import timeit
+from functools import partial
 from pathlib import Path
 
-import httpx2
 import openai
 
 import simenv
-from benchmarks._timing import cpu_ms
 from simenv.checks.claims import check_claims
 from simenv.checks.invariants import compile_invariants
 from simenv.checks.panel import Panel
 from simenv.interop.tau2_results import import_results
 from tests.checks.claims.labelled import DATA, is_wrong, played
 from tests.support.common import IDENTITY, REFUND, scenario
+from tests.support.model_server import ModelServer
 
 WRITES = ("cancel_", "modify_", "return_", "exchange_")
 TALK = [
@@ -114,29 +116,29 @@ def _flags(results, simulations, data):
 
 
 def report_speed():
-    message = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": TALK[3]}}
-    answer = {"id": "c", "object": "chat.completion", "created": 0, "model": "m", "choices": [message]}
-    transport = httpx2.MockTransport(lambda request: httpx2.Response(200, json=answer))
-    client = openai.OpenAI(api_key="none", base_url="http://model.test", http_client=httpx2.Client(transport=transport))
-    with _conversation(10) as short, _conversation(100) as long, asyncio.Runner() as runner:
+    with _conversation(10) as short, _conversation(100) as long, asyncio.Runner() as runner, ModelServer() as server:
+        client = openai.OpenAI(api_key="none", base_url=server.url)
         chat = [message for span in short.spans for message in _as_chat(span)]
+        invariants = compile_invariants(short.scenario)
 
-        def grading(world):
-            invariants = compile_invariants(world.scenario)
-
-            def grade():
-                evidence = simenv.Evidence.of(world)
-                assert runner.run(check_claims(evidence, Panel((), []))).outcome == "pass"
-                invariants(evidence)
-
-            return grade
+        def grade(world):
+            evidence = simenv.Evidence.of(world)
+            assert runner.run(check_claims(evidence, Panel((), []))).outcome == "pass"
+            invariants(evidence)
 
         def stock_call():
             client.chat.completions.create(model="m", messages=chat, tools=short.domain.tool_schemas)
 
-        ten, hundred, call = cpu_ms(grading(short), grading(long), stock_call, calls=10)
+        actions = (partial(grade, short), partial(grade, long), stock_call)
+        rounds = [[_own_cpu_ms(action) for action in actions] for _ in range(15)]
+    ten, hundred, call = map(min, zip(*rounds, strict=True))
     print(f"claims and invariants on ten turns: {ten:.2f} ms, {ten / call:.2f} of a stock openai call ({call:.2f} ms)")
     print(f"ten times the turns take {hundred / ten:.1f} times as long")
+
+
+def _own_cpu_ms(action, calls=10):
+    """On this thread alone, which leaves the server out."""
+    return timeit.timeit(action, timer=time.thread_time, number=calls) * 1000 / calls
 
 
 def _as_chat(span):

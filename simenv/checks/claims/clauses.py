@@ -12,6 +12,7 @@ _ANY_JOINT = frozenset(_JOINTS)
 _UNREAL = frozenset({"if", "doubt", "quote"})
 _ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
 _HAS_VERB = frozenset({"past", "ed", "be", "was", "have", "state", "id"})
+_UNSETTLING = _UNREAL | {"when", "habit", "after", "sorry", "and", "or", "relative"}
 _ASIDES = frozenset({"open", "quotes"})
 _LONGEST = 60
 """No real clause has more words. The limit bounds the work that one word can cause."""
@@ -33,9 +34,10 @@ class Clause:
     following: "Clause | None" = None
 
 
-def clauses(words: list[Word]) -> list[Clause]:
+def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
+    """`tags` are those of all the words."""
     found = [Clause("")]
-    for word in _without_asides(words):
+    for word in words if tags.isdisjoint(_ASIDES) else _without_asides(words):
         clause = found[-1]
         if _ANY_JOINT.isdisjoint(word.tags) or _is_adverb(word, clause):
             if len(clause.words) < _LONGEST:
@@ -54,7 +56,8 @@ def clauses(words: list[Word]) -> list[Clause]:
     found = [clause for clause in found if clause.words]
     for first, second in pairwise(found):
         first.following, second.previous = second, first
-    _mark_unreal(found)
+    if not tags.isdisjoint(_UNSETTLING):
+        _mark_unreal(found)
     _mark_question(found)
     return found
 

@@ -90,26 +90,29 @@ class Lexicon:
             self._add_effect(effect)
         self._single = {key[0]: word for key, word in self._words.items() if len(key) == 1}
         self._separable = {key[0] for key, word in self._words.items() if "past" in word.tags and key[-1] in _PARTICLES}
+        self._pairs = {key[:2] for key in self._words if len(key) > 1}
+        self._remembered = lru_cache(maxsize=4096)(self._unlisted)
         self._firsts = {key[0] for key in self._beginnings}
 
     def read(self, text: str) -> list[Word]:
         written = ATOM.findall(in_digits(plain(text)))
-        atoms, found, at = list(map(str.lower, written)), list[Word](), 0
-        while at < len(atoms):
-            word, end = self._single.get(atoms[at]), at + 1
-            if atoms[at] in self._firsts:
+        atoms, found, end = list(map(str.lower, written)), list[Word](), 0
+        for at, atom in enumerate(atoms):
+            if at < end:
+                continue
+            word, end = self._single.get(atom), at + 1
+            if atom in self._firsts and tuple(atoms[at : at + 2]) in self._pairs:
                 for stop in range(at + 2, len(atoms) + 1):
                     key = tuple(atoms[at:stop])
                     if key in self._words:
                         word, end = self._words[key], stop
                     if key not in self._beginnings:
                         break
-            if end == at + 1 and atoms[at] in self._separable:
+            if atom in self._separable and end == at + 1:
                 word = self._with_particle(atoms, at) or word
-            word = word or self._unlisted(written[at])
+            word = word or self._remembered(written[at])
             if word and not (word is UNKNOWN_CHINESE and found and found[-1] is word):
                 found.append(word)
-            at = end
         return found
 
     def _with_particle(self, atoms: list[str], at: int) -> Word | None:

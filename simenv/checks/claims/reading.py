@@ -47,7 +47,7 @@ class Reading:
         if not tags.isdisjoint(("id", "code", "number")):
             self.ids.update((word.id, None) for word in words if word.id)
             self.claims += references(words, sentence.text)
-        parts = clauses(words) if sentence.is_heading or not tags.isdisjoint(_MAY_MATTER) else []
+        parts = clauses(words, tags) if sentence.is_heading or not tags.isdisjoint(_MAY_MATTER) else []
         if "word" in tags or parts:
             self._statements += 1
             is_failure = not tags.isdisjoint(("unable", "failure")) and all(
