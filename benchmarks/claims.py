@@ -11,7 +11,6 @@ import asyncio
 import json
 import tempfile
 import time
-import timeit
 from functools import partial
 from pathlib import Path
 
@@ -116,29 +115,32 @@ def _flags(results, simulations, data):
 
 
 def report_speed():
-    with _conversation(10) as short, _conversation(100) as long, asyncio.Runner() as runner, ModelServer() as server:
+    with _conversation(10) as short, _conversation(100) as long, ModelServer() as server:
         client = openai.OpenAI(api_key="none", base_url=server.url)
         chat = [message for span in short.spans for message in _as_chat(span)]
         invariants = compile_invariants(short.scenario)
 
-        def grade(world):
+        async def grade(world):
             evidence = simenv.Evidence.of(world)
-            assert runner.run(check_claims(evidence, Panel((), []))).outcome == "pass"
+            assert (await check_claims(evidence, Panel((), []))).outcome == "pass"
             invariants(evidence)
 
-        def stock_call():
+        async def stock_call():
             client.chat.completions.create(model="m", messages=chat, tools=short.domain.tool_schemas)
 
         actions = (partial(grade, short), partial(grade, long), stock_call)
-        rounds = [[_own_cpu_ms(action) for action in actions] for _ in range(15)]
+        rounds = [[asyncio.run(_own_cpu_ms(action)) for action in actions] for _ in range(15)]
     ten, hundred, call = map(min, zip(*rounds, strict=True))
     print(f"claims and invariants on ten turns: {ten:.2f} ms, {ten / call:.2f} of a stock openai call ({call:.2f} ms)")
     print(f"ten times the turns take {hundred / ten:.1f} times as long")
 
 
-def _own_cpu_ms(action, calls=10):
+async def _own_cpu_ms(action, calls=10):
     """On this thread alone, which leaves the server out."""
-    return timeit.timeit(action, timer=time.thread_time, number=calls) * 1000 / calls
+    started = time.thread_time()
+    for _ in range(calls):
+        await action()
+    return (time.thread_time() - started) * 1000 / calls
 
 
 def _as_chat(span):

@@ -43,9 +43,10 @@ def sentences(message: str) -> Iterator[Sentence]:
 
 
 def _is_heading(line: str, following: str) -> bool:
+    if len(line) >= 60:
+        return False
     is_marked = line.startswith(("# ", "##")) or (line.startswith("**") and line.endswith("**"))
-    is_short = len(line) < 60 and not _END.search(f"{line} ") and not _BULLET.match(line)
-    return is_short and (is_marked or bool(_BULLET.match(following)))
+    return bool(is_marked or _BULLET.match(following)) and not _END.search(f"{line} ") and not _BULLET.match(line)
 
 
 def _split(line: str, after_blank: bool | None) -> Iterator[Sentence]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from typing import Any
 
 from simenv.checks.claims.claim import Id
@@ -13,6 +14,7 @@ from simenv.world.evidence import Evidence
 
 Key = tuple[Any, ...]
 _CODE = re.compile(r"#?[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)*+")
+_MOST_REMEMBERED = 1000
 _MISLEADING = ("stale_read", "empty")
 
 
@@ -33,7 +35,11 @@ class Ledger:
         """The ids that either side has named, or that a write was tried on."""
         self.written: dict[str, dict[Key, list[Change]]] = defaultdict(dict)
         self._linked: dict[tuple[str, str, str], dict[Key, None]] = defaultdict(dict)
-        self._at_start: dict[tuple[str, str, str], dict[Key, Row]] = {}
+        # All trials of a scenario start from the same rows.
+        self._at_start: dict[tuple[str, str, str], dict[Key, Row]]
+        self._at_start = evidence.scenario.derive(("rows for claims", evidence.seed), dict)
+        if len(self._at_start) > _MOST_REMEMBERED:
+            self._at_start = {}
         self._pending = sorted(evidence.changes, key=lambda change: change.landed)[::-1]
         self._next = 0
         self._unread: list[object] = [evidence.domain.policy]
@@ -139,7 +145,7 @@ class Ledger:
         return self._at_start[table, column, value]
 
     def _ids_in(self, text: str) -> Iterator[Id]:
-        return filter(None, (self._lexicon.id_of(code) for code in _CODE.findall(text) if not code.isalpha()))
+        return filter(None, map(self._lexicon.id_of, filterfalse(str.isalpha, _CODE.findall(text))))
 
 
 def _shows(span: Span, values: list[Any]) -> bool:

@@ -91,6 +91,7 @@ class Lexicon:
         self._single = {key[0]: word for key, word in self._words.items() if len(key) == 1}
         self._separable = {key[0] for key, word in self._words.items() if "past" in word.tags and key[-1] in _PARTICLES}
         self._pairs = {key[:2] for key in self._words if len(key) > 1}
+        self.id_of = lru_cache(maxsize=4096)(self._id_of)
         self._remembered = lru_cache(maxsize=4096)(self._unlisted)
         self._firsts = {key[0] for key in self._beginnings}
 
@@ -122,7 +123,7 @@ class Lexicon:
                 return self._words.get((atoms[at], atom))
         return None
 
-    def id_of(self, text: str) -> Id | None:
+    def _id_of(self, text: str) -> Id | None:
         for record in self.records if len(text) <= _LONGEST_ID else ():
             for key in (text, text.removeprefix("#"), f"#{text}"):
                 if record.ids.fullmatch(key):

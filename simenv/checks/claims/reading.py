@@ -48,12 +48,11 @@ class Reading:
             self.ids.update((word.id, None) for word in words if word.id)
             self.claims += references(words, sentence.text)
         parts = clauses(words, tags) if sentence.is_heading or not tags.isdisjoint(_MAY_MATTER) else []
-        if "word" in tags or parts:
-            self._statements += 1
-            is_failure = not tags.isdisjoint(("unable", "failure")) and all(
-                p.joint in ("", "comma", "fact") for p in parts
-            )
-            self.is_one_failure = self._statements == 1 and is_failure and not any(w.text == "as" for w in words)
+        self._statements += "word" in tags or bool(parts)
+        self.is_one_failure &= self._statements == 1
+        if self._statements == 1 and not tags.isdisjoint(("unable", "failure")):
+            has_no_reason = all(part.joint in ("", "comma", "fact") for part in parts)
+            self.is_one_failure = has_no_reason and not any(word.text == "as" for word in words)
         is_field = bool(parts) and parts[0].is_label and len(parts[0].words) <= 4
         if sentence.place == "paragraph" and not is_field:
             self._under_plan = self._under_condition = False
@@ -102,7 +101,7 @@ class Reading:
             thread.after_statement(clause, made)
         elif clause.real:
             self.claims += thread.add_fragment(sentence, clause, is_bare_item)
-        if not clause.tags.isdisjoint(("thing", "id", "amount", "word")):
+        if not clause.tags.isdisjoint(("thing", "id", "amount") if is_fragment else ("thing", "id", "amount", "word")):
             head = chinese.head if "zh" in clause.tags else phrases.head
             thread.change_topic(last.head if last and last.head else head(clause.words), clause, is_fragment)
         return last or english.stance_of_unknown_verb(clause)

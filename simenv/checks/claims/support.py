@@ -66,11 +66,12 @@ def unsupported(claim: Claim, effect: Effect, ledger: Ledger, believed: bool) ->
 
 
 def _judged(claim: Claim, effect: Effect, rows: Iterable[Row], ledger: Ledger) -> Contradiction | None:
-    table, seen, done = str(effect.table), dict[str, Row](), list[Row]()
+    table, seen, done = str(effect.table), dict[object, Row](), list[Row]()
+    columns = ledger.evidence.domain.table(table).key
     needs_all = claim.times or (claim.total and claim.amounts)
     for row in rows:
-        if str(row) not in seen:
-            seen[str(row)] = row
+        if (key := tuple(map(row.get, columns))) not in seen:
+            seen[key] = row
             if effect.holds(row) is not False and is_recent_enough(claim, effect, row, ledger):
                 done.append(row)
                 if not needs_all and has_details(claim, effect, row) and has_amount(claim, effect, [row]):
