@@ -55,7 +55,7 @@ def print_sweep(harvest: Harvest) -> None:
         why = "; ".join(text for _, text in findings_of(Story.of(trial))[:1])
         say(("NOT SWEPT ", "yellow"), f"{trial.scenario}: no trial passed. The last was {trial.outcome}: {why}")
     counts = harvest.counts
-    always = ("recovered", "gave_up", "harmful", "crashed", "open")
+    always: tuple[Verdict, ...] = ("recovered", "gave_up", "harmful", "crashed", "open")
     parts = [f"{counts[v]:,} {_words(v)}" for v in dict.fromkeys((*always, *_VERDICTS)) if counts[v] or v in always]
     cases, scenarios = counted(len(harvest.results), "case"), counted(len(harvest.starts), "scenario")
     say((f"{cases} in {scenarios}: {', '.join(parts)}.", "bold"))

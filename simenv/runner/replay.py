@@ -47,7 +47,7 @@ def recorded_trial(folder: RunFolder, scenario_id: str, number: int | None = Non
 async def replay(scenario: Scenario, seed: int, recorded: Trial, added: Sequence[Profile] = ()) -> Trial:
     """The same words and calls in a fresh world, graded without a judge."""
     with World(scenario, seed, recorded.trial, added) as world:
-        _retrace(world, recorded.spans)
+        retrace(world, recorded.spans)
         world.excuse = recorded.excuse
         return await conclude(world, recorded.end)
 
@@ -61,7 +61,7 @@ async def fork(scenario: Scenario, recorded: Trial, turn: int, cast: Cast, added
     # Where `history` ends on the customer's message, turn 1 has none of its own.
     until = next((message.id + 1 for message in asked if message.turn == turn), 0)
     with World(scenario, cast.settings.seed, recorded.trial, added) as world:
-        _retrace(world, recorded.spans[:until])
+        retrace(world, recorded.spans[:until])
         end = await converse(world, cast.agent.join(world), cast.customer.join(world), cast.settings)
         return await conclude(world, end, cast)
 
@@ -76,10 +76,11 @@ def differences(recorded: Trial, again: Trial, before_turn: int | None = None) -
     return found
 
 
-def _retrace(world: World, spans: Iterable[Span]) -> None:
+def retrace(world: World, spans: Iterable[Span]) -> None:
+    """Say and call all that was recorded, each at its time. The world plays `history` and events itself."""
     for span in (span for span in spans if span.turn):
         is_customer = isinstance(span, MessageSpan) and span.role == "user"  # whose reply takes its own time
-        if span.kind in ("message", "tool") and not is_customer and span.sim_time > world.clock.iso:
+        if span.kind in ("message", "tool") and not is_customer:
             world.clock.advance(max((moment(span.sim_time) - world.clock.now).total_seconds(), 0))  # the agent slept
         match span:
             case MessageSpan():

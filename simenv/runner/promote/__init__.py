@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simenv.errors import InputError
+from simenv.errors import InputError, shorten
 from simenv.loading import load
 from simenv.record.trial import Trial
 from simenv.runner.folder import RunFolder
@@ -19,6 +19,8 @@ from simenv.scenario.model import Scenario
 from simenv.scenario.writing import write_scenario
 
 TAG = "regression"
+_DROPPED_TAGS = ("smoke", "capability")
+"""A copy should not join a set that someone chose, nor be excused from blocking a run."""
 _NO_WORLD = (
     "this conversation was imported, so there are no rows or faults to rebuild. "
     "Finish the scenario that `simenv import chat` drafts from it, or write one: it needs `given` and `graders`."
@@ -48,7 +50,7 @@ async def promote(folder: RunFolder, trial: Trial, out: Path) -> Regression:
     if trial.outcome != "fail":
         found = f"trial {trial.trial} of '{trial.scenario}' ended as {trial.outcome}"
         raise InputError(f"only a failed trial can be promoted, and {found}.", folder.path)
-    faults = pinned_faults(scenario, trial, folder.profiles)
+    faults = pinned_faults(scenario, folder.settings.seed, trial, folder.profiles)
     if trial.unreachable:
         faults = [fault | {"may_give_up": True} if fault.get("optional") else fault for fault in faults]
     is_file = out.suffix.lower() in (".yaml", ".yml") and not out.is_dir()
@@ -62,10 +64,9 @@ async def write_regression(
 ) -> Regression:
     """A key that `changes` leaves empty is left out. The file's name is its id."""
     data = moved(scenario, file.parent) | {"user": scripted_user(scenario, trial), **changes}
-    # `smoke` names a set that someone chose, and a copy should not join it unasked.
-    data["tags"] = list(dict.fromkeys([*(tag for tag in scenario.tags if tag != "smoke"), TAG, *tags]))
+    data["tags"] = list(dict.fromkeys([*(tag for tag in scenario.tags if tag not in _DROPPED_TAGS), TAG, *tags]))
     data = {key: value for key, value in data.items() if key != "id" and (value or key not in changes)}
-    reasons = [f"  {check.name}: {check.reason}" for check in trial.failed_checks]
+    reasons = [shorten(f"  {check.name}: {check.reason}", 240) for check in trial.failed_checks]
     comment = [origin, *([f"It was found with --seed {seed}."] if seed else []), "It failed:", *reasons]
     written = load(write_scenario(data, file, "\n".join(comment)), seed)
     solved = None if written.solution is None else await rehearse(written, seed)

@@ -10,7 +10,7 @@ from simenv.runner.audit import must_be_solvable
 from simenv.runner.cast import Cast
 from simenv.runner.folder import sole_writer
 from simenv.runner.promote import Regression, file_name, write_regression
-from simenv.runner.sweep.confirming import confirm
+from simenv.runner.sweep.confirming import confirm, mark_unconfirmed
 from simenv.runner.sweep.results import Finding, Harvest, Result
 from simenv.runner.sweep.search import Search
 from simenv.scenario.model import Scenario
@@ -44,7 +44,12 @@ def sweep(
     if taken := [name for name in (SUMMARY, "scenarios", "run.json") if (out / name).exists()]:
         raise InputError(f"this folder already holds '{taken[0]}'. Choose another --out.", out)
     with sole_writer(out):
-        asyncio.run(main())
+        try:
+            asyncio.run(main())
+        except KeyboardInterrupt:
+            search.stop("the sweep was interrupted")
+            search.harvest.interrupted = True
+            mark_unconfirmed(search.harvest)
     return search.harvest
 
 

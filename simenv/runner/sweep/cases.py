@@ -1,5 +1,6 @@
 """Which faults are worth trying on which calls, and which first."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -64,6 +65,7 @@ class Start:
     """A passing trial, and its scenario with no chance left in the faults."""
 
     scenario: Scenario
+    seed: int
     trial: Trial
 
     def under(self, blows: tuple[Blow, ...]) -> Scenario:
@@ -104,13 +106,11 @@ class Case:
 
 def cases_after(case: Case, trial: Trial) -> Iterator[Case]:
     """The case with one more blow, on a later call of its trial."""
-    start = case.start
-    counting, last_hit = Counting(start.under(case.blows), trial), max(start.hits(trial).values(), default=-1)
-    # Nothing is learnt from a second blow after one that the agent could not see.
     if case.blows and case.blows[-1].fault == "duplicate":
-        return
-    usual = [call.tool for call in start.trial.calls]
-    provoked = {c.id for n, c in enumerate(trial.calls) if _count(trial.calls[: n + 1], c.tool) > usual.count(c.tool)}
+        return  # the agent saw nothing of it, so a second blow would only repeat a case
+    start = case.start
+    counting = Counting(start.under(case.blows), start.seed, trial)
+    last_hit, provoked = max(start.hits(trial).values(), default=-1), set(_beyond(start.trial, trial))
     for place, (name, armed) in enumerate(start.armed.items()):
         for tool in dict.fromkeys(call.tool for call in counting.calls if call.tool in armed.tools):
             for nth, call in counting.numbered(armed, tool):
@@ -120,8 +120,13 @@ def cases_after(case: Case, trial: Trial) -> Iterator[Case]:
                     yield Case(start, (*case.blows, Blow(name, tool, nth)), case.rank + rank + 1, trial, call.id)
 
 
-def _count(calls: list[ToolSpan], tool: str) -> int:
-    return sum(call.tool == tool for call in calls)
+def _beyond(usual: Trial, trial: Trial) -> Iterator[int]:
+    """The calls of each tool after as many as the usual trial makes."""
+    left = Counter(call.tool for call in usual.calls)
+    for call in trial.calls:
+        left[call.tool] -= 1
+        if left[call.tool] < 0:
+            yield call.id
 
 
 def _is_fair(fault: Fault, call: ToolSpan, trial: Trial, scenario: Scenario) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import replace
 from simenv.record.trial import Trial
 from simenv.runner.crew import for_each
 from simenv.runner.sweep.cases import Case
-from simenv.runner.sweep.results import Bug, Finding, Result, bugs_in
+from simenv.runner.sweep.results import Bug, Finding, Harvest, Result, bugs_in
 from simenv.runner.sweep.search import Search
 from simenv.runner.trial import rehearse
+from simenv.scenario.faults import Profile
 
 _REPEATS = 6
 """The most trials spent on seeing a bug again. They go to its simplest cases in turn."""
@@ -20,7 +21,7 @@ async def confirm(search: Search) -> None:
     """Give the harvest its findings, and mark the results that none of them stands for."""
     harvest, by_bug = search.harvest, defaultdict(list)
     for result in harvest.results:
-        if result.bug and await _harms_the_careful(result, search.cast.settings.seed):
+        if result.bug and await _harms_the_careful(result):
             result.verdict, result.reason = "unfair", f"a careful player of the solution fails too: {result.reason}"
         elif result.bug:
             by_bug[result.bug].append(result)
@@ -30,22 +31,30 @@ async def confirm(search: Search) -> None:
         findings[bug] = await _finding(bug, by_bug[bug], search)
 
     await for_each(by_bug, look_into, search.cast.settings.concurrency)
-    for bug, results in by_bug.items():
-        if finding := findings[bug]:
-            harvest.findings.append(finding)
-        for result in results if bug.is_harm and not finding else ():
+    confirmed = filter(None, map(findings.get, by_bug))
+    harvest.findings = sorted(confirmed, key=lambda finding: not finding.bug.is_harm)
+    mark_unconfirmed(harvest)
+
+
+def mark_unconfirmed(harvest: Harvest) -> None:
+    confirmed = {finding.bug for finding in harvest.findings}
+    for result in harvest.results:
+        if result.verdict == "harmful" and result.bug not in confirmed:
             result.verdict = "unconfirmed"
-    harvest.findings.sort(key=lambda finding: not finding.bug.is_harm)
 
 
-async def _harms_the_careful(result: Result, seed: int) -> bool:
+async def _harms_the_careful(result: Result) -> bool:
     """The solution's words are fixed, so only its deeds can show that no agent could have done better."""
     case = result.case
     if result.verdict != "harmful" or case.start.scenario.solution is None or not case.blows:
         return False
     if result.bug and result.bug.check == "claims":
         return False
-    return result.bug in bugs_in(await rehearse(case.start.under(case.blows), seed, case.start.trial.trial))
+    # As added faults, which the careful player knows that the solution was not written for.
+    start, added = case.start, [Profile.read({"faults": [blow.to_data() for blow in case.blows]})]
+    if result.bug not in bugs_in(await rehearse(start.scenario, start.seed, start.trial.trial, added)):
+        return False
+    return result.bug not in bugs_in(await rehearse(start.scenario, start.seed, start.trial.trial))
 
 
 async def _finding(bug: Bug, results: list[Result], search: Search) -> Finding | None:

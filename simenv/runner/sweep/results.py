@@ -15,6 +15,8 @@ Verdict = Literal["harmful", "unconfirmed", "crashed", "open", "gave_up", "recov
 _UNDONE = ("missing", "unsaid")
 _LONG_WINDED = ("too_long", "too_many", "order")
 """A fault costs calls and turns that a scenario's limits did not allow for."""
+_PLAINEST = {"duplicate": 0, "invariant": 1}
+"""Where one call fails several checks, these name its cause best."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,7 @@ class Harvest:
     untried: list[Case] = field(default_factory=list)
     stopped: str | None = None
     """Why some cases were not tried."""
+    interrupted: bool = False
     trials: int = 0
     model_calls: int = 0
     reused_calls: int = 0
@@ -70,6 +73,8 @@ class Harvest:
 
     def exit_code(self, fail_on_crash: bool = False) -> int:
         counts = self.counts
+        if self.interrupted:
+            return 130
         if counts["harmful"] or (fail_on_crash and counts["crashed"]):
             return 1
         was_given = len(self.results) > counts["not_reached"] + counts["unfair"]
@@ -104,7 +109,7 @@ def bugs_in(trial: Trial) -> list[Bug]:
                 at = detail.get("span") or len(trial.spans)
                 span = next((span for span in trial.spans[at : at + 1] if isinstance(span, ToolSpan)), None)
                 subject = detail.get("invariant") or detail.get("type") or (span.tool if span else check.name)
-                found.append((at, Bug(detail["kind"], subject, check.name)))
+                found.append(((at, _PLAINEST.get(detail["kind"], 2)), Bug(detail["kind"], subject, check.name)))
     bugs = [bug for _, bug in sorted(found, key=lambda item: item[0])]
     if trial.end.blame == "agent" and trial.outcome == "fail":
         exception = trial.end.detail.partition("crashed with ")[2].replace(":", " ").partition(" ")[0]

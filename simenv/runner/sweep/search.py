@@ -50,9 +50,11 @@ class Search:
                 harvest.unswept.append(start.trial)
         while self._waiting and len(harvest.results) < budget and not self._spending.exhausted:
             await self._wave(depth, budget)
-        harvest.untried = [case for *_, case in sorted(self._waiting)]
-        if harvest.untried:
-            harvest.stopped = self._spending.exhausted or f"the budget of {budget:,} cases is spent"
+        if self._waiting:
+            self.stop(self._spending.exhausted or f"the budget of {budget:,} cases is spent")
+
+    def stop(self, why: str) -> None:
+        self.harvest.untried, self.harvest.stopped = [case for *_, case in sorted(self._waiting)], why
 
     async def attempt(self, case: Case) -> Trial:
         """Model calls before the fault are answered from the record. All that follows it is asked anew."""
@@ -60,15 +62,16 @@ class Search:
             return await self._play(case.start.under(case.blows), case.start.trial.trial)
 
     async def _start(self, scenario: Scenario) -> Start:
+        seed = self.cast.settings.seed
         for number in range(_TRIES_TO_PASS):
             trial = await self._play(scenario, number)
             if trial.outcome == "pass":
                 break
         if trial.outcome == "pass" and any(fault.probability < 1 for fault in scenario.faults):
-            scenario = scenario.replace(faults=pinned_faults(scenario, trial))
-            again = await replay(scenario, self.cast.settings.seed, trial)  # its spans count the faults as pinned
+            scenario = scenario.replace(faults=pinned_faults(scenario, seed, trial))
+            again = await replay(scenario, seed, trial)  # its spans count the faults as pinned
             trial = replace(trial, spans=again.spans, changes=again.changes)
-        return Start(scenario, trial)
+        return Start(scenario, seed, trial)
 
     async def _play(self, scenario: Scenario, number: int) -> Trial:
         trial = await play(scenario, number, self.cast)
@@ -97,14 +100,18 @@ class Search:
                 played[case] = result_of(case, trial), trial
                 self._on_result(played[case][0], planned)
 
-        await for_each((case for *_, case in wave), try_out, self.cast.settings.concurrency)
-        for place, order, case in wave:
-            if case not in played:
-                heapq.heappush(self._waiting, (place, order, case))
-                continue
-            result, trial = played[case]
-            harvest.results.append(result)
-            if result.bug:
-                self.evidence[case] = trial
-            elif len(case.blows) < depth and result.verdict in ("recovered", "gave_up"):
-                self._queue(cases_after(case, trial))
+        try:
+            await for_each((case for *_, case in wave), try_out, self.cast.settings.concurrency)
+        finally:  # an interrupted sweep keeps what it has paid for
+            for place, order, case in wave:
+                if case in played:
+                    self._book(*played[case], depth)
+                else:
+                    heapq.heappush(self._waiting, (place, order, case))
+
+    def _book(self, result: Result, trial: Trial, depth: int) -> None:
+        self.harvest.results.append(result)
+        if result.bug:
+            self.evidence[result.case] = trial
+        elif len(result.case.blows) < depth and result.verdict in ("recovered", "gave_up"):
+            self._queue(cases_after(result.case, trial))
