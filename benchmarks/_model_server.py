@@ -45,12 +45,13 @@ def serve(plays, latency, listener):
 
 
 def _completion(model, step, line, tokens):
+    """A line is text, or a list of tool calls."""
     if isinstance(line, str):
         message, finish = {"content": line}, "stop"
     else:
-        function = {"name": line["name"], "arguments": json.dumps(line["arguments"])}
-        call = {"id": f"call_{step}", "type": "function", "function": function}
-        message, finish = {"content": None, "tool_calls": [call]}, "tool_calls"
+        functions = [{"name": call["name"], "arguments": json.dumps(call["arguments"])} for call in line]
+        calls = [{"id": f"call_{step}_{n}", "type": "function", "function": f} for n, f in enumerate(functions)]
+        message, finish = {"content": None, "tool_calls": calls}, "tool_calls"
     return {
         "id": f"chatcmpl-{step}",
         "object": "chat.completion",

@@ -48,6 +48,7 @@ def _retail_play(task):
     """The agent looks things up, asks before the first write, makes the remaining calls, and reports its writes."""
     told, actions = task["user_scenario"]["instructions"], task["evaluation_criteria"]["actions"]
     first_write = next((index for index, action in enumerate(actions) if action["name"] in _DONE), len(actions))
+    calls = [[action] for action in actions]
     done = [_DONE[action["name"]].format(**action["arguments"]) for action in actions if action["name"] in _DONE]
     report = " ".join(["Thank you for waiting.", *done, "Please get in touch again if you need anything else."])
     wish = re.sub(
@@ -61,7 +62,7 @@ def _retail_play(task):
         "file": _file(task),
         "cues": [(told[key] or "").strip() for key in ("reason_for_call", "known_info", "task_instructions")],
         "customer": [f"Hello, this is about case {task['id']}. {wish}".strip(), "Yes, please go ahead.", STOP],
-        "agent": [*actions[:first_write], _CONFIRM, *actions[first_write:], report],
+        "agent": [*calls[:first_write], _CONFIRM, *calls[first_write:], report],
     }
 
 

@@ -50,7 +50,7 @@ class Contest:
 
 
 def _gist(request):
-    """All but what clients spell differently. The customer's and the agent's prompts hold the simulated time."""
+    """All but what clients spell differently. Only a prompt's start counts: simenv's ends in the simulated time."""
     tools = [(tool["name"], list(tool["parameters"]["properties"])) for tool in _functions(request.get("tools"))]
     messages = [
         (
