@@ -18,6 +18,7 @@ from simenv.llm.trouble import Trouble
 from simenv.record.spans import ModelSpan
 
 _HARMLESS_HEADERS = ("accept", "content-type", "user-agent")
+_TELEMETRY = "x-stainless-"
 _NO_POOL_LIMIT = httpx2.Limits(max_connections=0)  # None would mean aiohttp's default of 100
 _certificates = cache(httpx2.create_ssl_context)  # loading them takes longer than a whole trial
 
@@ -66,10 +67,12 @@ class Transport:
             api_key="unused", base_url=account.place, http_client=http, max_retries=0, timeout=None
         )
         # The SDK makes headers of OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, whatever the server.
-        ambient = () if account.is_ambient else (name.lower() for name in client.default_headers)
-        headers: dict[str, str | openai.Omit] = {name: openai.omit for name in ambient if name not in _HARMLESS_HEADERS}
+        # Its reports on this machine go to no server: they take a tenth of a call's CPU.
+        names = [name.lower() for name in client.default_headers] + [f"{_TELEMETRY}retry-count"]
+        unsent = (name for name in names if name.startswith(_TELEMETRY) or not account.is_ambient)
+        headers: dict[str, str | openai.Omit] = {name: openai.omit for name in unsent if name not in _HARMLESS_HEADERS}
         headers["authorization"] = f"Bearer {account.key}" if account.key else openai.omit
-        self._client, self._options = client, {"headers": headers}
+        self._client, self._options = client, {"headers": headers, "security": {"bearer_auth": True}}
         return client
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 _TOKEN = re.compile(r"\w+(?:[-/]\w+)*", re.ASCII)
+_NOT_A_DIGIT = re.compile(r"\D+")
 _SPACED_DIGITS = re.compile(r"\d+(?:[ ().-]{1,2}\d+)*", re.ASCII)
 _NOT_AN_IDENTIFIER = re.compile(
     r"[$€£¥] ?[\d,.]+|\b(?:usd|eur|gbp|rmb|cny) ?[\d,.]+"  # an amount may well be the customer's own sum
@@ -39,7 +40,7 @@ class Known:
         text = _normal(text).lower()
         written = {*_TOKEN.findall(text), *_SPACED_DIGITS.findall(text), *re.findall(r"\d+", text)}
         self.text += f"\n{text}"
-        self._numbers += "".join(f"{_digits(token)} " for token in written)
+        self._numbers += "".join(f"{_digits(token)} " for token in written if not token.isalpha())
 
     def invented(self, message: str) -> str | None:
         return next(self._unknown(_normal(message)), None)
@@ -54,7 +55,7 @@ class Known:
         text = _NOT_AN_IDENTIFIER.sub(" ", text)
         numbers += _SHORT_NUMBER.findall(text)
         for token in _TOKEN.findall(text):
-            if len(_digits(token)) >= (3 if re.search("[a-z]", token) else 5):
+            if not token.isalpha() and len(_digits(token)) >= (3 if re.search("[a-z]", token) else 5):
                 numbers.append(token)
         # The end of a known number counts: "order 1001" for SO-1001, a card's last four, a phone without its prefix.
         yield from (number for number in numbers if f"{_digits(number)} " not in self._numbers)
@@ -65,4 +66,4 @@ def _normal(text: str) -> str:
 
 
 def _digits(text: str) -> str:
-    return re.sub(r"\D", "", text)
+    return text if text.isdecimal() else _NOT_A_DIGIT.sub("", text)
