@@ -205,6 +205,7 @@ def test_only_a_failed_trial_with_a_world_can_be_promoted(tmp_path):
         replay_and_show(imported.path, "broken-mug", None, 1, {"agent": "demo:careful"})
 
 
+@pytest.mark.slow
 def test_the_commands_fork_and_promote(tmp_path):
     played = scenario(faults=[LOST_REPLY])
     folder_of(tmp_path, played, trial_of(played, BLIND))

@@ -176,6 +176,7 @@ def test_an_earlier_sweep_is_never_overwritten(tmp_path):
         swept(tmp_path, Refunder(), scenario())
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_file_that_fails_under_run_wherever_it_is_moved(tmp_path):
     (suite := tmp_path / "suite" / "refunds").mkdir(parents=True)
     (suite / "own.py").write_text("from simenv.domains.shop import shop\ndef holds(evidence): return True\n")
