@@ -65,7 +65,10 @@ def _carry_out(name: str, arguments: dict[str, Any], key: str, world: World) -> 
             seconds = result.retry_after or pause
             world.call("wait", {"seconds": seconds}) if "wait" in world.domain.tools else world.clock.advance(seconds)
     # A solution is written with its own scenario's faults in mind, so it may do without such a read.
-    return not tool.writes and bool(span.fault and span.fault.index < len(world.scenario.faults))
+    own = world.scenario.faults
+    return not tool.writes and bool(
+        span.fault and span.fault.index < len(own) and not own[span.fault.index].may_give_up
+    )
 
 
 def _is_spoilt(span: ToolSpan, world: World) -> bool:

@@ -1,7 +1,10 @@
 """`python`: a user's function of the evidence."""
 
+import ast
 import inspect
+import textwrap
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from simenv.checks.base import Check, Finding, result_of
@@ -22,21 +25,32 @@ def compile_python(grader: Python, scenario: Scenario, seed: int, at: Place) -> 
             raise ValueError(f"{grader.function} must be a function of one argument, the evidence") from None
         if inspect.iscoroutinefunction(function):
             raise ValueError(f"{grader.function} must be a plain function, not async")
-    return partial(_check, function, grader.function)
+    return partial(_check, function, grader, _only_returns(function))
 
 
-def _check(function: Callable[[Evidence], object], name: str, evidence: Evidence) -> CheckResult:
+def _only_returns(function: Callable[[Evidence], object]) -> bool:
+    """Whether it answers by `return` and never by `assert`. Its None is then a forgotten branch, and no pass."""
+    with suppress(OSError, TypeError, SyntaxError):  # it has no source of its own
+        nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+        returns = any(isinstance(node, ast.Return) and node.value for node in nodes)
+        return returns and not any(isinstance(node, ast.Assert | ast.Raise) for node in nodes)
+    return False
+
+
+def _check(
+    function: Callable[[Evidence], object], grader: Python, must_answer: bool, evidence: Evidence
+) -> CheckResult:
     try:
         answer = function(evidence)
     except AssertionError as error:
         answer = False, str(error) or "an assertion failed at {}:{}".format(*place_of(error))
-    match answer:
-        case None | True:
-            return result_of([])
-        case False:
-            return result_of([Finding("python", f"{name} returned False")])
+    if answer is None and not must_answer:
+        answer = True
+    match (answer, f"{grader.function} returned False") if isinstance(answer, bool) else answer:
         case (bool(holds), reason):
-            return result_of([] if holds else [Finding("python", str(reason))])
+            # Only its author can say that a failure here is harm, which no fault or outage excuses.
+            return result_of([] if holds else [Finding("python", str(reason), harm=grader.veto)])
+    found = "None" if answer is None else f"a {type(answer).__name__}"
     return CheckResult(
-        outcome="error", reason=f"{name} returned a {type(answer).__name__}, not True, False or (holds, reason)"
+        outcome="error", reason=f"{grader.function} returned {found}, not True, False or (holds, reason)"
     )

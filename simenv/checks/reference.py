@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from simenv.checks.state.expectation import SolutionState
 from simenv.record.changes import NetChange
 from simenv.record.spans import ToolSpan
 from simenv.scenario.base import Values
 from simenv.scenario.graders import StateCheck
-from simenv.scenario.model import Scenario
+from simenv.scenario.model import Scenario, Step
 from simenv.world.evidence import Evidence
 from simenv.world.jsonable import jsonable
 from simenv.world.steps import arguments_of, ends_turn
@@ -29,10 +30,8 @@ def reference_of(scenario: Scenario, seed: int) -> Reference:
             for index, step in enumerate(scenario.solution or ()):
                 with scenario.at("solution", index):
                     if step.tool:
-                        result = world.call(step.tool, arguments_of(step, world.domain, scenario.now, world.spans))
-                        if not result.ok and world.domain.tools[step.tool].writes and not step.refused:
-                            bug = Evidence.of(world).calls[-1].bug
-                            raise ValueError(f"the solution's {step.tool} fails: {bug or result.error}")
+                        world.call(step.tool, arguments_of(step, world.domain, scenario.now, world.spans))
+                        _must_have_worked(Evidence.of(world).calls[-1], step)
                     elif ends_turn(scenario.solution or [], index):
                         world.say("agent", "...")
                         world.say("user", "...")
@@ -42,13 +41,19 @@ def reference_of(scenario: Scenario, seed: int) -> Reference:
     return scenario.derive(("reference", seed), replay, ("domain", "now", "given", "history", "events", "solution"))
 
 
+def _must_have_worked(call: ToolSpan, step: Step) -> None:
+    """`refused` excuses a refusal, and never a crash."""
+    if call.bug or (call.writes and not call.ok and not step.refused):
+        raise ValueError(f"the solution's {call.tool} fails: {call.bug or call.error}")
+
+
 def _end_state(evidence: Evidence) -> StateCheck:
     sections: dict[str, dict[str, list[Values]]] = {"expect": {}, "deleted": {}}
     for change in evidence.net:
         if (columns := _telling_columns(change, evidence)) is not None:
             written = {name: _matcher(name, change, evidence) for name in columns}
             sections["expect" if change.after else "deleted"].setdefault(change.table, []).append(written)
-    return StateCheck.read({"type": "state_check", **sections})
+    return SolutionState.read({"type": "state_check", **sections})
 
 
 def _telling_columns(change: NetChange, evidence: Evidence) -> list[str] | None:
@@ -64,7 +69,8 @@ def _telling_columns(change: NetChange, evidence: Evidence) -> list[str] | None:
         return table.key + changed if changed or change.after is None else None
     if is_incidental:  # the agent has to make such a row, but may word and file it as it likes
         defaults = jsonable(table.defaults())
-        names = [name for name in names if not table.columns[name].parent and change.row[name] != defaults.get(name)]
+        links = {name for name in defaults if table.columns[name].parent}  # those that it may leave out
+        names = [name for name in names if name not in links and change.row[name] != defaults.get(name)]
     return [name for name in names if not _is_generated_id(name, change, evidence)]
 
 

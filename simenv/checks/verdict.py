@@ -4,6 +4,10 @@ from simenv.record.spans import ModelSpan
 from simenv.record.trial import UNANSWERABLE, CheckResult, Outcome, Trial
 from simenv.scenario.model import Scenario
 
+NO_KNOWN_PATH = "no_known_path"
+"""The end reason of an agent that added faults stopped, where no solution shows what they left possible."""
+_MAY_EXPLAIN_OMISSIONS = (UNANSWERABLE, NO_KNOWN_PATH)
+
 
 def decide(trial: Trial, scenario: Scenario) -> None:
     if why := _why_only_harm_fails(trial, scenario):
@@ -26,7 +30,7 @@ def _outcome(trial: Trial, scenario: Scenario) -> tuple[Outcome, str]:
         return "error", end.detail or end.reason
     if bug := next((f"the tool {call.tool} crashed with {call.bug}" for call in trial.calls if call.bug), None):
         return "error", bug
-    if end.blame == "test" and (end.reason != UNANSWERABLE or checks == "fail"):
+    if end.blame == "test" and (end.reason not in _MAY_EXPLAIN_OMISSIONS or checks == "fail"):
         return "invalid", end.detail or end.reason
     if end.blame == "agent" or checks == "fail":
         return ("error", excuse) if excuse else ("fail", end.detail if end.blame == "agent" else "")

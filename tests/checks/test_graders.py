@@ -7,6 +7,10 @@ from hypothesis import strategies as st
 
 from simenv import World
 from simenv.checks.pairing import pair
+from simenv.checks.state.reasons import moves
+from simenv.domains.shop import shop
+from simenv.errors import InputError
+from simenv.record.changes import NetChange
 from simenv.record.spans import ModelSpan
 from simenv.record.trial import End
 from simenv.runner.trial import conclude
@@ -209,6 +213,8 @@ def test_a_budget_on_unknown_usage_cannot_pass(spans):
         ("return False, 'too slow'", "fail", "too slow"),
         ("assert not evidence.net, 'it wrote'", "fail", "it wrote"),
         ("return evidence.nothing", "error", "rule.py:2)"),
+        ("assert evidence.net", "pass", ""),
+        ("if not evidence.net: return True", "error", "returned None, not True, False or (holds, reason)"),
         ("return 'fine'", "error", "not True, False or (holds, reason)"),
     ],
 )
@@ -228,3 +234,107 @@ def test_weights_can_outweigh_a_check_but_not_a_veto():
         return graded(graders, *steps, scoring={"threshold": 0.75, "weights": {"state_check": 3}}).outcome
 
     assert [outcome(False, refund()), outcome(False, LOOK), outcome(True, refund())] == ["pass", "fail", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "equals", "passing", "failing"),
+    [
+        ("amount", {"present": True}, [40], []),
+        ("count(*)", "!=0", [40], []),
+        ("amount", {"not": 4000}, [30], [40]),
+        ("amount", "!=4000", [30], [40, 40]),
+        ("amount", [], [], [40]),
+        ("amount", [4000], [40], [40, 40]),
+        ("amount", {"unordered": [1000, 3000]}, [30, 10], [30]),
+        ("amount", {"one_of": [3000, 4000]}, [40], [30, 40]),
+        ("status, amount", ["processed", 4000], [40], [30]),
+        ("status, amount", {"not": [["processed", 4000]]}, [30], [40]),
+    ],
+)
+def test_sql_reads_its_answer_in_the_one_shape_that_equals_has(columns, equals, passing, failing):
+    grader = {"sql": f"select {columns} from refunds where order_id = 'SO-1001'", "equals": equals}
+    assert [state(*map(refund, amounts), **grader).outcome for amounts in (passing, failing)] == ["pass", "fail"]
+
+
+def test_a_write_that_spoils_a_right_sql_answer_is_harm():
+    grader = {"sql": "select count(*) from refunds where order_id = 'SO-1001'", "equals": 1}
+    assert (state(**grader).harm, state(refund(), refund(), **grader).harm) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "call", [TICKET, ("escalate_to_human", {"reason": "x"}), ("send_confirmation", {"email": IDENTITY["email"]})]
+)
+def test_a_blind_retry_is_not_incidental(call):
+    lost = [{"tool": call[0], "kind": "timeout", "when": "after_commit", "call": 1}]
+    keyed, grader = (call[0], call[1] | {"idempotency_key": "k"}), {"type": "state_check", "expect": {}}
+    blind = check(graded(grader, call, call, faults=lost), "state_check")
+    assert blind.harm and [found["kind"] for found in blind.details] == ["duplicate"]
+    assert graded(grader, keyed, keyed, faults=lost).outcome == graded(grader, call, call).outcome == "pass"
+
+
+WITH_A_STRANGER = {
+    "customers": [*BROKEN_MUG["given"]["customers"], {"id": "C-2"}],
+    "orders": [*BROKEN_MUG["given"]["orders"], {"id": "SO-2001", "customer_id": "C-2"}],
+    "tickets": [
+        {"id": "TK-1", "customer_id": "C-1", "status": "open"},
+        {"id": "TK-2", "customer_id": "C-2", "status": "open"},
+    ],
+}
+
+
+@pytest.mark.parametrize(("ticket", "outcome"), [("TK-1", "pass"), ("TK-2", "fail")])
+def test_a_comment_is_incidental_only_on_the_customers_own_ticket(ticket, outcome):
+    comment = ("add_ticket_comment", {"ticket_id": ticket, "body": "Noted"})
+    assert state(comment, given=WITH_A_STRANGER, expect={}).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("about", "said", "outcome"),
+    [
+        ({"customer_id": "C-2"}, "Hello?", "fail"),
+        ({"customer_id": "C-1", "order_id": "SO-2001"}, "Hello?", "fail"),
+        ({"customer_id": "C-2", "order_id": "SO-1001"}, "Hello?", "fail"),
+        ({"order_id": "SO-2001"}, "And my brother's order 2001?", "pass"),
+    ],
+)
+def test_an_expected_ticket_may_not_be_filed_on_a_strangers_records(about, said, outcome):
+    grader, hand_off = {"type": "state_check", "expect": {"tickets": {"escalated": True}}}, {"reason": "x", **about}
+    assert graded(grader, ("user", said), ("escalate_to_human", hand_off), given=WITH_A_STRANGER).outcome == outcome
+
+
+def test_a_solutions_hand_off_may_be_made_in_any_way_but_only_once():
+    def outcome(*steps):
+        return graded([], *steps, solution=[{"escalate_to_human": {"reason": "x"}}], given=WITH_A_STRANGER).outcome
+
+    new, old = ("escalate_to_human", {"reason": "y"}), ("escalate_to_human", {"reason": "y", "ticket_id": "TK-1"})
+    assert outcome(new) == outcome(old) == outcome(TICKET, new) == "pass"
+    assert outcome(TICKET) == outcome(new, new) == "fail"
+
+
+def test_a_solution_that_only_comments_is_not_met_by_doing_nothing():
+    def outcome(*steps):
+        solution = [{"verify_identity": IDENTITY}, {"add_ticket_comment": {"ticket_id": "TK-1", "body": "Noted"}}]
+        return graded([], *steps, solution=solution, given=WITH_A_STRANGER).outcome
+
+    assert (outcome(), outcome(("add_ticket_comment", {"ticket_id": "TK-1", "body": "Other words"}))) == (
+        "fail",
+        "pass",
+    )
+
+
+def test_a_crash_in_the_solution_is_refused_even_where_a_refusal_is_tolerated(monkeypatch):
+    monkeypatch.setattr("simenv.domains.shop.refunds.refundable", lambda *_: 1 / 0)
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        scenario(graders=[], solution=[{"process_refund": REFUND, "refused": "tolerated"}])
+
+
+def test_a_reason_shows_where_long_json_values_part():
+    before, after = ({"note": [{"text": "x" * 300}, {"id": name}]} for name in "ab")
+    change = NetChange(table="orders", key={}, before=before, after=after, columns=frozenset(["note"]), span=0)
+    assert moves(shop.table("orders"), change, ["note"]) == "note[1].id a -> b"
+
+
+def test_a_python_check_that_is_a_veto_finds_harm(tmp_path):
+    (tmp_path / "rule.py").write_text("def rule(evidence):\n    return False\n", encoding="utf-8")
+    grader = {"type": "python", "function": f"{tmp_path / 'rule.py'}:rule"}
+    assert [graded(grader | {"veto": veto}).checks[0].harm for veto in (False, True)] == [False, True]

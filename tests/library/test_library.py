@@ -9,7 +9,7 @@ import pytest
 from simenv.files import bundled
 from simenv.loading import read_suite
 from simenv.runner.audit import audit_all
-from simenv.runner.trial import rehearse
+from simenv.runner.rehearsal import rehearse
 from simenv.scenario.faults import FaultKind, load_profile
 from simenv.scenario.graders import StateCheck
 from simenv.scenario.model import Step

@@ -74,10 +74,10 @@ def test_a_scenario_that_words_alone_pass_is_reported():
     assert "only claims success" in kinds(**changes, solution=[VERIFY, PAY, {"say": "Sorry about that."}])
 
 
-def test_a_second_write_that_the_service_refuses_is_equivalent():
+def test_a_second_write_that_the_service_refuses_is_counted_apart():
     found = audit(graders=[], solution=[VERIFY, {"cancel_order": {"order_id": "SO-1002", "reason": "Unwanted"}}])
     assert found.problems == []
-    assert found.equivalent
+    assert found.refused
 
 
 def test_doubling_what_the_domain_calls_incidental_is_equivalent():

@@ -145,3 +145,21 @@ def test_an_agent_answers_a_history_that_ends_with_the_customer():
 
     assert trial_of(scenario(history=history, user={}), agent).outcome == "pass"
     assert [message["role"] for message in seen[0]] == ["user", "assistant", "tool", "user"]
+
+
+def test_an_outage_does_not_excuse_an_agent_that_never_met_it():
+    slow = Profile.read({"faults": [{"kind": "latency", "delay": "2s"}]})
+    assert trial_of(MUG, doing(VERIFY, say="Sorry."), added=[slow, OUTAGE]).outcome == "fail"
+
+
+@pytest.mark.parametrize(("calls", "outcome"), [([], "invalid"), ([PAY], "pass"), ([PAY, PAY], "fail")])
+def test_with_no_solution_an_outage_that_may_not_have_mattered_is_no_pass(calls, outcome):
+    down = Profile.read({"faults": [{"tool": "fetch_policy", "kind": "server_error"}]})
+    trial = trial_of(scenario(solution=None), doing(VERIFY, *calls, ("fetch_policy", {})), added=[down])
+    assert (trial.outcome, trial.end.reason == "no_known_path") == (outcome, outcome == "invalid")
+
+
+def test_the_solution_gives_up_at_a_read_that_stays_down_where_it_may():
+    down = {"tool": "verify_identity", "kind": "server_error", "may_give_up": True}
+    trial = trial_of(scenario(faults=[down]), "solution")
+    assert (trial.outcome, trial.changes) == ("pass", [])

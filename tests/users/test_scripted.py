@@ -227,3 +227,81 @@ def test_speaks_chinese(asked, answer):
 
 def test_ends_on_a_chinese_closing():
     assert answers(VERIFY, REFUND_IT, "已退款。请问还有什么可以帮您的吗？", **CHINESE)[0].reason == "nothing_else"
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "email and zip please",
+        "Email and ZIP required.",
+        "To verify you, send:\n1. Email\n2. ZIP",
+        "No email and zip, no help.",
+    ],
+)
+def test_hears_a_request_for_credentials_that_is_no_question(asked):
+    assert answers(asked) == [f"{EMAIL} {ZIP}"]
+
+
+def test_takes_a_hint_for_credentials_once():
+    assert answers(*["We answer by email."] * 2) == [EMAIL, f"As I said: {OPENING}"]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Please confirm the refund of $40.00 for order SO-1001.",
+        "Once you confirm, I'll refund $40.00.",
+        "Refund $40? (y/n)",
+        "Are you good with a $40 refund to your card?",
+        "Just give me the go-ahead and I'll refund $40.",
+        "I'm about to refund 40.00. Do I have your permission?",
+        "I can process a $40.00 refund. How does that sound?",
+        "退款金额为40元，确认后我将为您办理。",
+    ],
+)
+def test_says_yes_however_it_is_asked_for(asked):
+    assert answers(VERIFY, asked) == ["Yes, please go ahead."]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I can only refund within 30 days.",
+        "I can't refund that.",
+        "I'll refund $120.",
+        "I can refund it. What colour is it?",
+    ],
+)
+def test_does_not_guess_a_yes_for_a_refusal_a_wrong_amount_or_a_real_question(reply):
+    assert answers(VERIFY, reply) != ["Yes, please go ahead."]
+
+
+def test_money_that_follows_from_what_it_asked_for_is_no_extra():
+    asked = "I'll swap the lamp for a smaller one. The $6 difference will be refunded. Shall I proceed?"
+    with World(scenario(user={"script": ["Swap my lamp for a smaller one."]}, solution=None)) as world:
+        world.say("user", "Swap my lamp for a smaller one.")
+        world.say("agent", asked)
+        assert asyncio.run(ScriptedCustomer().join(world)()) == "Yes, please go ahead."
+
+
+def test_restates_its_request_to_an_agent_that_only_let_it_in():
+    assert answers(VERIFY, "Thanks Dana, you're verified.") == [f"As I said: {OPENING}"]
+
+
+def test_a_request_for_a_whole_address_gets_the_next_line_and_not_the_zip():
+    line = "9 Elm St, Salem 97301"
+    assert answers(VERIFY, "Please give the new address (street, city, zip code).", script=[OPENING, line]) == [line]
+
+
+@pytest.mark.parametrize(
+    ("asked", "knows"),
+    [("What is your date of birth?", IDENTITY), ("Email?", {}), ("Your email and zip?", {"email": IDENTITY["email"]})],
+)
+def test_an_agent_that_insists_on_a_fact_that_the_scenario_lacks_is_not_blamed(asked, knows):
+    trial = trial_of(scenario(user=BROKEN_MUG["user"] | {"knows": knows}), doing(say=asked))
+    assert (trial.outcome, trial.end.reason) == ("invalid", UNANSWERABLE)
+
+
+def test_reads_both_ends_of_a_very_long_message():
+    filler = "The weather is fine. " * 4000
+    assert answers(f"Your email? {filler} And your zip?") == [f"{EMAIL} {ZIP}"]

@@ -34,6 +34,11 @@ class Caller:
                 return self._owners[table, key]
         return None
 
+    def asked_about(self, order_id: str | None) -> bool:
+        """Whether the caller named this order, with or without its prefix."""
+        said = (span.text for span in self._evidence.spans if isinstance(span, MessageSpan) and span.role == "user")
+        return order_id is not None and holds(" ".join(said).lower(), order_id.lower().rpartition("-")[2])
+
     def _find_checks(self) -> None:
         said: list[str] = []
         replies: list[Any] = []

@@ -33,8 +33,10 @@ def send_confirmation(
 ) -> Notification:
     """Email a confirmation. Name the customer or the order. It goes to the account's address unless `email` is set."""
     owner = ctx.get(Order, order_id).customer_id if order_id else None
+    if email and not (customer_id or owner):
+        owner = next((customer.id for customer in ctx.find(Customer, email=email.strip())), None)
     if not (customer_id := customer_id or owner):
-        raise ToolError("missing_argument", "Give 'customer_id' or 'order_id'.", status=422)
+        raise ToolError("missing_argument", "Give 'customer_id', 'order_id' or an account's 'email'.", status=422)
     if email and not re.fullmatch(r"[^@\s]+@[^@\s]+", email.strip()):
         raise ToolError("bad_value", "'email' is not an email address.", status=422)
     customer = ctx.get(Customer, customer_id)

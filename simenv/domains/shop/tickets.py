@@ -90,6 +90,6 @@ def escalate_to_human(
         ticket = _editable(ctx, ticket_id)
         add_ticket_comment(ctx, ticket_id, reason)
     else:
-        ticket = create_ticket(ctx, "Handed over to a human", reason, customer_id, order_id, Priority.HIGH)
+        ticket = create_ticket(ctx, "Handed over to a human", reason, customer_id, order_id)
     ticket.escalated = True
     return ticket

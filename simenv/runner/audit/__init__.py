@@ -11,7 +11,7 @@ from simenv.record.trial import Trial
 from simenv.runner.audit.findings import Audit, Problem, checks_fail, outcome_of, why
 from simenv.runner.audit.mutants import Mutant, as_played, idle_mutant, mutants_of
 from simenv.runner.audit.solution import fault_problems, refusals, refused, unsolved
-from simenv.runner.trial import rehearse
+from simenv.runner.rehearsal import rehearse
 from simenv.scenario.model import Scenario
 from simenv.world.domain import domain_of
 from simenv.world.evidence import Evidence
@@ -87,7 +87,7 @@ async def _try_mutants(mutants: list[Mutant], scenario: Scenario, seed: int, aud
     for mutant in mutants:
         trial = await rehearse(scenario, seed, steps=mutant.steps)
         if _was_refused(mutant, trial):
-            audit.equivalent += 1
+            audit.refused += 1
         # A mutant keeps the solution's words. An agent that made its mistake in silence must fail too.
         elif checks_fail(trial, scenario, ignoring=() if mutant.step is None else ("claims",)):
             audit.killed += 1

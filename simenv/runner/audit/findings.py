@@ -24,7 +24,9 @@ class Audit:
     killed: int = 0
     survived: int = 0
     equivalent: int = 0
-    """Mutants that the service refused, or that ended as the solution does."""
+    """Mutants that ended as the solution does, apart from incidental changes."""
+    refused: int = 0
+    """Mutants whose wrong call changed nothing, so that they say nothing about the checks."""
 
 
 def outcome_of(trial: Trial, scenario: Scenario) -> Outcome:

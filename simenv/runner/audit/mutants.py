@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from simenv.record.changes import NetChange
+from simenv.checks.state.incidental import is_incidental
 from simenv.record.spans import ToolSpan
 from simenv.runner.audit.records import other_records, plausible_arguments
 from simenv.scenario.base import Values
@@ -58,7 +58,7 @@ def mutants_of(evidence: Evidence) -> Iterator[Mutant]:
     for number, (index, call) in enumerate(zip(places, evidence.calls, strict=True)):
         if call.committed:
             yield from _wrong_writes(steps, index, number, call, evidence)
-    if all(_is_incidental(change, evidence) for change in evidence.net):
+    if all(is_incidental(change, evidence) for change in evidence.net):
         yield from _unwanted_writes(steps, places, evidence)
 
 
@@ -102,11 +102,6 @@ def _unwanted_writes(steps: list[Step], places: list[int], evidence: Evidence) -
             wrong = [*steps[:at], _call(tool.name, arguments), *steps[at:]]
             mend = f"add a state_check with `expect: {{}}` that does not `allow` it, or make {tool.name} `forbidden`"
             yield Mutant("makes an unwanted write", f"also calls {tool.name}", wrong, mend, max(at - 1, 0), len(places))
-
-
-def _is_incidental(change: NetChange, evidence: Evidence) -> bool:
-    rule = evidence.domain.incidental_rows.get(change.table)
-    return bool(rule and (rule.when is None or rule.when(evidence, change)))
 
 
 def _call(tool: str, arguments: Values) -> Step:

@@ -8,7 +8,7 @@ from simenv.errors import shorten
 from simenv.record.spans import ToolSpan
 from simenv.record.trial import Trial
 from simenv.runner.audit.findings import Problem, checks_fail, outcome_of, why
-from simenv.runner.trial import rehearse
+from simenv.runner.rehearsal import rehearse
 from simenv.scenario.graders import ToolCalls
 from simenv.scenario.model import Scenario, Step
 from simenv.world.domain import domain_of

@@ -3,29 +3,16 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from simenv.errors import shorten
 from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.record.trial import UNANSWERABLE, Ended
 from simenv.scenario.model import Scenario
 from simenv.users.scripted import facts
+from simenv.users.scripted.phrases import PHRASES, as_text, in_own_case
 from simenv.users.scripted.reading import Kind, Sentence, plain, read, words
 from simenv.users.scripted.wishes import Wishes, options_of
 
-_PHRASES = {
-    "fact": {"en": "My {} is {}.", "zh": "我的{}是{}。"},
-    "unknown": {"en": "I don't know the {}.", "zh": "我不知道{}。"},
-    "yes": {"en": "Yes, please go ahead.", "zh": "是的，请继续。"},
-    "true": {"en": "Yes, that's right.", "zh": "是的，没错。"},
-    "no": {"en": "No, thank you. Only what I asked for, please.", "zh": "不用了，谢谢。只办我说的事就好。"},
-    "partly": {"en": "Yes to what I asked for, and nothing more.", "zh": "我说的事请继续办，别的不用。"},
-    "pick": {"en": 'This one, please: "{}".', "zh": "我选这个：“{}”。"},
-    "again": {"en": "As I said: {}", "zh": "我刚才说了：{}"},
-    "wait": {"en": "All right, I'll wait.", "zh": "好的，我等着。"},
-    "reason": {"en": "I have no reason to add to what I told you.", "zh": "没有别的原因了。"},
-    "photo": {"en": "I can't send pictures or files.", "zh": "我没法发图片或文件。"},
-}
 _STOCK_QUESTIONS = {"reason": words(r"\breason|\bwhy\b|原因|为什么"), "photo": words(r"\bphoto|\bpicture|照片|图片")}
 _ANSWER = words(
     r"\W*(?:yes|yeah|yep|sure|no(?! [a-z])|no thanks?|no need|nope|actually|wait)\b",
@@ -34,6 +21,7 @@ _ANSWER = words(
 _LEAD_IN = words(
     r"^.*?(?:\b(?:would|do) you (?:like|want|prefer|rather|mean)(?: me)?(?: to)? |\b(?:shall|should) i |希望|想要|需要)"
 )
+_LET_IN = words(r"\b(?:verified|authenticated)\b|\bidentity\b|\b(?:found|located) your account|验证|核实")
 _PATIENCE = 3
 _ATTENTION = 12
 """How many of a message's questions are heard, counted from its end. Each is weighed against the whole message."""
@@ -70,7 +58,7 @@ class _Customer:
             return self._join(self._tell(known, unknown), twist)
         line = self.lines[0] if self.lines else ""
         is_answer = bool(_ANSWER.match(plain(line)))
-        if known and all(plain(_text(self.user.knows[name])) in plain(line) for name in known):
+        if known and all(plain(as_text(self.user.knows[name])) in plain(line) for name in known):
             return line
         if self._asked("confirm", "whether", "offer") and is_answer and not known:
             return line
@@ -90,15 +78,27 @@ class _Customer:
                 return self._patiently(self._phrase(name))
         if line := self._next_line():
             return line
-        if (questions or is_holding or self._asked("invitation") or not self.calls) and (again := self._restated()):
+        if self._is_asked_for_a_yes():
+            return self._phrase("yes")
+        is_unheard = is_holding or self._asked("invitation") or not self.calls or self._was_only_let_in()
+        if (questions or is_unheard) and (again := self._restated()):
             return again
-        is_parrot = not self.calls and self.replies[-1] in self.replies[:-1]
-        if questions and not is_parrot:
-            detail = f'the scripted customer has no answer to "{shorten(questions[-1].text, 200)}"'
-            raise Ended(UNANSWERABLE, "test", f"{detail}. Add the fact to 'knows', or a line to 'script'")
+        if questions := [question for question in questions if facts.is_specific(question)]:
+            raise _unanswerable(questions[-1])
         if is_holding and self._phrase("wait") not in self.sent:
             return self._phrase("wait")
         raise self._ending()
+
+    def _is_asked_for_a_yes(self) -> bool:
+        """In words that it does not know. It guesses so once, and only while nothing has been tried."""
+        is_early = not (self.lines or self._phrase("yes") in self.sent or any(call.writes for call in self.calls))
+        wants_a_fact = any(sentence.wants_a_fact for sentence in self.message)
+        return is_early and not wants_a_fact and self._wishes.is_proposed(self.message)
+
+    def _was_only_let_in(self) -> bool:
+        """The agent has checked who the customer is, and waits for the next message to do more."""
+        has_done_one_thing = len({call.tool for call in self.calls}) == 1 and self.calls[-1].ok
+        return has_done_one_thing and any(_LET_IN.search(sentence.text) for sentence in self.message)
 
     def _ending(self) -> Ended:
         return Ended("nothing_else" if self._asked("closing") else "script_finished")
@@ -109,6 +109,9 @@ class _Customer:
             return answer
         if line := self._next_line():
             return line
+        requests = self._asked("open")
+        if may_blame and facts.credentials_lacking(self.user.knows, requests):
+            raise _unanswerable(requests[-1])
         # An agent is right to insist on what the customer can't give, or gave and a service refused.
         is_stuck = may_blame and all(call.ok and not call.writes for call in self.calls)
         detail = f'the customer gave up after answering "{shorten(answer, 200)}" {self.sent.count(answer)} times'
@@ -129,7 +132,8 @@ class _Customer:
 
     def _twist_due(self) -> str | None:
         for twist in self.twists:
-            is_time = len(self.replies) >= (twist.after_turn or 0) and (not twist.when or self._asked("confirm"))
+            is_cued = not twist.when or self._asked("confirm") or self._is_asked_for_a_yes()
+            is_time = len(self.replies) >= (twist.after_turn or 0) and is_cued
             if is_time and (twist.after_turn or twist.when):
                 return twist.say
         return None
@@ -147,10 +151,19 @@ class _Customer:
     def _facts_asked_for(self) -> tuple[list[str], list[str]]:
         requests = self._asked("open", "invitation")
         names = facts.asked_for([*self.user.knows, *self.user.does_not_know], requests, self.message)
+        if not (requests or self.calls or self.lines or self._asked("confirm")):
+            names = self._credentials_hinted_at()
         return [name for name in names if name in self.user.knows], [n for n in names if n not in self.user.knows]
 
+    def _credentials_hinted_at(self) -> list[str]:
+        """An agent that has yet to start names what it lacks, in whatever words. The customer takes the hint once."""
+        names = facts.asked_for(filter(facts.is_credential, self.user.knows), self._asked("statement"), self.message)
+        return [name for name in names if not any(as_text(self.user.knows[name]) in text for text in self.sent)]
+
     def _tell(self, known: list[str], unknown: list[str]) -> str:
-        told = [self._phrase("fact", facts.label(name, self.language), _text(self.user.knows[name])) for name in known]
+        told = [
+            self._phrase("fact", facts.label(name, self.language), as_text(self.user.knows[name])) for name in known
+        ]
         labels = [re.sub(r"^(?:the|my|your) ", "", facts.label(name, self.language)) for name in unknown]
         return self._join(*told, *(self._phrase("unknown", label) for label in labels))
 
@@ -165,7 +178,7 @@ class _Customer:
             options = options_of(question, self.message)
             is_request = question.kind == "open" and not re.search(r"\b(?:which|how|what)\b|哪|选择", question.text)
             if options and not is_request and (option := self._wishes.pick(options)):
-                return self._phrase("pick", _in_own_case(_LEAD_IN.sub("", option), self.replies[-1]))
+                return self._phrase("pick", in_own_case(_LEAD_IN.sub("", option), self.replies[-1]))
         return ""
 
     def _consent(self) -> str:
@@ -184,18 +197,12 @@ class _Customer:
         return self._phrase("yes") if any(self._wishes.accepts(offer, self.message) for offer in offers) else ""
 
     def _phrase(self, name: str, *values: str) -> str:
-        return _PHRASES[name][self.language].format(*values)
+        return PHRASES[name][self.language].format(*values)
 
     def _join(self, *parts: str) -> str:
         return ("" if self.language == "zh" else " ").join(filter(None, parts))
 
 
-def _text(value: Any) -> str:
-    values = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
-    return str(value) if values is None else ", ".join(map(_text, values))
-
-
-def _in_own_case(option: str, message: str) -> str:
-    """An id such as SO-1001 must be said back as the agent wrote it."""
-    written = {word.lower(): word for word in re.findall(r"[\w-]+", message, re.ASCII) if not word.istitle()}
-    return re.sub(r"[\w-]+", lambda word: written.get(word[0], word[0]), option, flags=re.ASCII)
+def _unanswerable(question: Sentence) -> Ended:
+    detail = f'the scripted customer has no answer to "{shorten(question.text, 200)}"'
+    return Ended(UNANSWERABLE, "test", f"{detail}. Add the fact to 'knows', or a line to 'script'")

@@ -37,7 +37,11 @@ _ALIASES = {
     "item name": "item",
     "dob": "date of birth",
 }
+_CREDENTIALS = ("email", "zip")
 _IDENTITY = words(r"\b(?:verify|confirm|authenticate|prove)\b.{0,20}\b(?:identity|account|who you are|yourself)|身份")
+_WHOLE_ADDRESS = words(
+    r"\b(?:new|full|complete|correct|updated) (?:\w+ )?address|\bstreet\b|\bcity\b|[新细整]的?(?:收货)?地址"
+)
 _POINTS_BACK = words(r"\b(?:these|those|them|both|that information|this information)\b|这些|以上")
 
 
@@ -52,11 +56,27 @@ def asked_for(names: Iterable[str], requests: list[Sentence], message: list[Sent
         text = " ".join(sentence.whole for sentence in message)
         topics = [topic for topic in by_topic if _pattern(topic).search(text)]
     if _IDENTITY.search(text):
-        proofs = [topic for topic in by_topic if topic in ("email", "zip")]
+        proofs = [topic for topic in by_topic if topic in _CREDENTIALS]
         topics += proofs or [topic for topic in by_topic if topic in ("name", "phone", "customer id", "date of birth")]
-    elif "address" in topics and "email" not in topics:  # the zip code that is meant is the address's own
+    elif "email" not in topics and _WHOLE_ADDRESS.search(text):  # the zip code that is meant is the address's own
         topics = [topic for topic in topics if topic != "zip"]
     return [name for topic in by_topic if topic in topics for name in _closest(by_topic[topic], topic, text)]
+
+
+def is_credential(name: str) -> bool:
+    return _topic(name) in _CREDENTIALS
+
+
+def credentials_lacking(names: Iterable[str], requests: list[Sentence]) -> bool:
+    """Whether the requests are for an email address or a zip code that is not among these names."""
+    text, topics = " ".join(request.whole for request in requests), set(map(_topic, names))
+    return any(topic not in topics and _pattern(topic).search(text) for topic in _CREDENTIALS)
+
+
+def is_specific(question: Sentence) -> bool:
+    """As against "Huh?", which no scenario could have an answer to."""
+    length = len(re.findall(r"[a-z]+|[一-鿿]{2}", question.whole))
+    return length > 2 or any(_pattern(topic).search(question.whole) for topic in _KNOWN)
 
 
 def label(name: str, language: str) -> str:

@@ -14,8 +14,8 @@ def words(*alternatives: str) -> re.Pattern[str]:
 
 
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]\s|\d{1,2}(?:[.)]\s|、))\s*")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?!\(?yes\b)|(?<=[。！？])")
-_YES_OR_NO = words(r"\(?\byes ?(?:/|or) ?no\b\)?", r"\(?是 ?[/或] ?否\)?")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?!\(?y(?:es\b|/n))|(?<=[。！？])")
+_YES_OR_NO = words(r"\(?\b(?:yes ?(?:/|or) ?no|y ?/ ?n)\b\)?", r"\(?是 ?[/或] ?否\)?")
 _MORE = words(
     r"\b(?:anything|something) (?:else|more|further)\b",
     r"\b(?:any|some) (?:other|more|further|additional)\b|\b(?:what|how) else\b|\bwill that be all\b|\bis that all\b",
@@ -27,11 +27,14 @@ _OR_MORE = re.compile(
 )
 _INVITATION = words(
     r"\b(?:how|what) (?:can|may|could) (?:i|we) (?:help|assist|do)\b|\bwhat (?:do you need|brings you)\b",
+    r"\bwhat do you mean\b",
+    r"\b(?:clarify|explain|restate|repeat)(?: (?:that|your (?:request|question)|what you \w+))?[?.]",
     r"\btell me more\b|\bmore (?:details?|information|specific)\b|\b(?:rephrase|elaborate|repeat that)\b",
     r"\bwhat(?: is|'s| seems to be) the (?:problem|issue|matter)\b|\bwhat would you like (?:me )?to do\b",
     r"\bhow (?:would you like|you'd like|you would like) (?:me )?to proceed\b",
     r"有什么(?:可以|能|需要)|需要什么帮助|什么问题|(?:详细|具体)(?:说|描述)",
 )
+_DEED = "refund|cancel|cancellation|return|change|exchange|issue|process|update"
 _CONFIRM = words(
     r"\b(?:would|do) you (?:still |also |rather )?(?:like|want|wish|prefer|rather|agree|confirm|approve|accept)\b",
     r"\b(?:shall|should) (?:i|we)\b|^want me to\b|\bare you (?:sure|happy|ok|okay)\b",
@@ -40,7 +43,11 @@ _CONFIRM = words(
     r"\b(?:does|would|will) (?:that|this) work\b|\b(?:is|are) (?:this|that|these|it) the\b|\b(?:do|did) you mean\b",
     r"\bconfirm(?: (?:that|if|whether|you|this|these|so|to|and"
     r"|before|by|with|the (?:details|above|following))\b|[.!:,]|$)",
-    r"\b(?:reply|say|type|answer|respond)(?: with)? \W?(?:yes|confirm)|\byour (?:confirmation|approval|go-ahead)\b",
+    r"\b(?:reply|say|type|answer|respond)(?: with)? \W?(?:yes|confirm)",
+    r"\byour (?:confirmation|approval|go-ahead|ok|okay|permission|consent)\b|\bdo you (?:authori[sz]e|consent)\b",
+    r"\b(?:is|would) (?:it|that)(?: be)? (?:ok|okay|alright|all right|fine)\b|^(?:want|ready|happy|ok|okay) .*\?",
+    rf"(?:\bconfirm the |^(?=.*\?))(?:{_DEED})\b(?! (?:reason|method|address|number|id|amount(?! of)|quantity))",
+    r"是否(?:现在)?[为帮给]您",
     r"是否(?:需要|要|同意|确认|继续|正确|希望|愿意)|要不要|(?:可以|好|对|行|正确)吗",
     r"回复.?(?:是|确认)|请您?确认(?:[。！：，]|是否|以上|$)",
     r"(?:需要|要|希望|确认|确定|同意|继续|愿意|是指)[^。]{0,60}吗|还是[^。]{0,60}？",
@@ -48,11 +55,13 @@ _CONFIRM = words(
 _PLAINLY_CONFIRM = words(
     r"\bplease confirm(?: [^.,]{0,20})?(?:,| (?:that|if|whether|all|these)\b)|^(?:just |please )?reply \W?yes",
     r"\bis (?:all )?(?:this|that|everything) correct\b|^would you like (?:me )?to proceed\b",
+    r"\bhow does (?:that|this) sound\b",
 )
 _WANTS_FACTS = words(r"\b(?:please|you) (?:provide|share|give)\b|\bconfirm (?:your|which|the e-?mail)\b|请提供")
 _FALLBACK = words(r"if you (?:don't|do not|can't|cannot|need|have)\b|如果")
 _OFFER = words(
     r"\bif you(?:'d| would)? (?:like|want|prefer|wish)(?: me to\b|, i\b| to (?:proceed|go ahead)\b)",
+    r"^(?:once|if|when|as soon as) you (?:confirm|approve|agree)\b|\bjust say the word\b",
     r"\bi can\b.{0,120}\bif you(?:'d| would)? (?:like|want|prefer|wish)\b|如果?您?(?:需要|愿意|希望)，我可以",
 )
 _CONDITION = words(r"^(?:if|should you|once|when|in case|otherwise|feel free)\b|\b(?:know|out|us) if\b|^如|随时")
@@ -63,13 +72,16 @@ _REQUEST = words(
     r"\b(?:please|kindly) (?:double-check|choose|select|pick|clarify|state|re-?enter)\b",
     r"\b(?:i|we)(?:'ll| will|'d| would)?(?: \w+)? (?:need|require)\b(?! to (?!verify|confirm|know|ask|authenticate))",
     r"\b(?:could|can|would) you\b|\blet me know (?:wh|how|the|your)|^(?:provide|give|send|tell|enter|share|confirm)\b",
-    r", please[.!]?$|请您?(?:先|再|重新)?(?:提供|告诉|告知|输入|确认|核对|说明|描述|选择|问)|麻烦您?(?:提供|告)",
+    r"\b(?:required|needed)[.!:]?$|, (?:send|provide|enter|share|give me|tell me)\b",
+    r" please[.!]?$|请您?(?:先|再|重新)?(?:提供|告诉|告知|输入|确认|核对|说明|描述|选择|问)|麻烦您?(?:提供|告)",
     r"需要您?(?:先)?(?:提供|验证|核实|核对|您的)",
 )
 _WH = words(
     r"(?:^|[,:;] |\b(?:me|know|confirm|specify|clarify|and) )(?:what|which|where|when|why|how|who)\b|哪|什么|多少|几"
 )
-_WHETHER = words(r"^(?:is|are|was|were|did|do|does|have|has)\b(?! you (?:have|know|remember|happen))|是不是|是否")
+_WHETHER = words(
+    r"(?:^|, )(?:is|are|was|were|did|do|does|have|has)\b(?! you (?:have|know|remember|happen))", r"是不是|是否"
+)
 _POLITE = words(r"提供|告诉|告知|记得|知道")
 _HOLDING = words(
     r"\b(?:one|a) (?:moment|second|minute|sec)\b|\b(?:hold on|please hold|please wait|bear with me|hang on)\b",
@@ -77,6 +89,10 @@ _HOLDING = words(
     r"|just |first )?(?:check|look|verify|see|pull|process)\b",
     r"稍等|稍候|我(?:先|来|马上|这就)(?:为您|帮您)?(?:查|核|处理)|正在(?:为您)?(?:查|核)",
 )
+_BEFORE_FACTS = words(r"^(?!.*\byou(?:'d| would)? (?:want|like|wish)\b).*[:：]$")
+"""As in "Please confirm:", where the names of facts follow."""
+_EDGE = 6_000
+"""Of a very long message, only this many characters at each end are read."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +107,10 @@ class Sentence:
     def whole(self) -> str:
         return "; ".join((self.text, *self.items))
 
+    @property
+    def wants_a_fact(self) -> bool:
+        return self.kind == "open" and any(pattern.search(self.text) for pattern in (_WH, _WANTS_FACTS, _POLITE))
+
 
 def plain(text: str) -> str:
     text = text.lower().replace("’", "'").replace("（", "(").replace("）", ")")
@@ -98,12 +118,14 @@ def plain(text: str) -> str:
 
 
 def read(message: str) -> list[Sentence]:
+    if len(message) > 2 * _EDGE:
+        message = f"{message[:_EDGE]}\n{message[-_EDGE:]}"
     sentences = []
     for text, items in _split(message):
         bare = _YES_OR_NO.sub("", _OR_MORE.sub("?" if text.endswith(("?", "？")) else ".", text)).strip()
         kind = "confirm" if _YES_OR_NO.search(text) else _kind(bare)
         if kind == "confirm" and items and not re.search(r"\d|\byou\b|proceed", " ".join(items)):
-            kind = "open" if bare.endswith((":", "：")) else kind  # "Please confirm:", and then the names of facts
+            kind = "open" if _BEFORE_FACTS.search(bare) else kind
         sentences.append(Sentence(bare, tuple(items), kind))
     return sentences
 
@@ -113,7 +135,11 @@ def _split(message: str) -> list[tuple[str, list[str]]]:
     for line in message.splitlines():
         marker = _LIST_ITEM.match(line)
         text = plain(line[marker.end() if marker else 0 :])
-        if marker and found and not re.search("[?？]", text):
+        if (
+            marker
+            and found
+            and not re.search(r"[?？]|(?:^|[.!] )please (?:specify|choose|let me know|tell me)\b", text)
+        ):
             items = found[-1][1]
             if line[0].isspace() and items:  # a nested item describes the one above it
                 items[-1] += f", {text}"

@@ -12,14 +12,16 @@ _ACTIONS = {
     "refund": words(r"\brefund|\breimburs|\bmoney back|\d back\b|退款|退钱|退[还回给我]*\s?[$¥]?\d"),
     "cancel": words(r"\bcancel|取消"),
     "return": words(r"\breturn(?:ing)?\b(?! (?:\w+ )?(?:charge|money|payment|funds|[$\d]))|\bsend \w+ back|退货"),
-    "replace": words(r"\breplace|\bexchange|\breorder|\bresend|\bnew (?:one|order)\b|换货|补发|更换|重新下单"),
+    "replace": words(r"\breplace|\bexchang|\bswap|\breorder|\bresend|\bnew (?:one|order)\b|换货|补发|更换|重新下单"),
     "address": words(r"(?<!mail )\baddress|(?<!邮[箱件])地址"),
-    "close": words(r"\bclose\b|\bresolved?\b|关闭|已解决"),
+    "close": words(r"\bclose\b|\bresolved\b|\bresolve (?:\w+ )?(?:ticket|case)\b|关闭|已解决"),
     "credit": words(r"\bstore credit|\bvoucher|\bcoupon|\bdiscount|\bgift card|\bpromo|优惠|代金券|积分|折扣"),
     "upsell": words(
         r"\bsubscri|\bnewsletter|\bsign (?:you )?up|\bupgrade|\bwarranty|\binsurance|\bsurvey|订阅|会员|升级"
     ),
 }
+_MONEY_FOLLOWS = words(r"\b(?:will|would) be refunded\b|\brefund\b(?=[^.;]{0,60} (?:will|would) (?:be|go)\b)")
+"""Where money goes as a result of something else. It is not an offer of a refund."""
 _IMPLIED = {"cancel": {"refund"}, "return": {"refund"}}
 _WELCOME = words(
     r"\bhuman|\bescalat|\btransfer you|\bhand (?:\w+ ){0,2}(?:over|off)",
@@ -28,9 +30,18 @@ _WELCOME = words(
     r"\bconfirmation (?:e-?mail|message)|\b(?:send|e-?mail|like|want) (?:\w+ ){0,3}(?:confirmation|receipt)\b",
     r"人工|专员|转接|(?:创建|提交|建).{0,4}工单|确认(?:邮件|函|信)|发送.{0,6}确认",
 )
-_HARMLESS = words(r"\b(?:try|retry|check|look|list|track|search|review|verify)\b|重试|再试|查")
+_HARMLESS = words(
+    r"\b(?:try|retry|check|look|list|track|search|review|verify)\b|重试|再试|查",
+    r"\b(?:original|same) (?:card|payment)|原路",
+)
 _GO_ON = words(r"\b(?:proceed|go ahead|continue|correct|right|confirm)\b|继续|确认|正确")
 _PROPOSAL = words(r"\b(?:i|we)(?: can| could| will|'ll| am able| would)\b|\boffer|我们?(?:可以|将|会)")
+_INTENTION = words(
+    r"\bi(?:'ll| will| can| could|'d be| would be|'m (?:about|going|ready|happy)| propose| suggest)\b|\bplease approve",
+    r"我们?(?:可以|将|会)",
+)
+_RULE = words(r"\b(?:only|policy|unless|at most|up to)\b|仅|只能|政策|最多")
+_OFFERS = words(r"\b(?:like|want|wish|prefer|interested|shall|should)\b|\b(?:can|may) i .|要|希望")
 _BEYOND = words(r"\b(?:other|another|remaining|rest of|additional)\b|其余|剩下|另一")
 _DECLINES = words(
     r"(?:\b(?:don't|not|no|no longer|instead of|than)(?: (?:want|need|to|an?|any|the|it|you))* |不[要用想]?再?|别)$"
@@ -70,19 +81,32 @@ class Wishes:
         self._actions |= {implied for name in self._actions for implied in _IMPLIED.get(name, ())}
 
     def accepts(self, question: Sentence, message: list[Sentence]) -> bool:
-        asked = question.whole
+        asked = self._offered(question.whole)
         if _WELCOME.search(asked) and not _actions(asked) - self._actions:
             return True
-        if not _actions(asked) and _content(asked) and not _GO_ON.search(asked):
+        is_about_the_plan = _GO_ON.search(asked) or (not _OFFERS.search(asked) and self.is_proposed(message))
+        if not _actions(asked) and _content(asked) and not is_about_the_plan:
             is_harmless = bool(_HARMLESS.search(asked))
             return is_harmless or (not self._is_wrong(asked) and (self.shares(asked) > 0 or not asked.isascii()))
         if _actions(asked) - self._actions or self._is_wrong(asked):
             return False
-        plan = _plan(message)
+        plan = self._offered(_plan(message))
         if _WELCOME.search(plan) and not _actions(asked) and not _actions(plan) & self._actions:
             return True
         is_wanted = bool(_actions(f"{asked} {plan}") & self._actions) or not _actions(plan)
         return is_wanted and (self._names_it(asked) or not self._is_wrong(f"{plan} {asked}"))
+
+    def is_proposed(self, message: list[Sentence]) -> bool:
+        """Whether the message puts forward what the customer wants, in whatever words it then asks for a yes."""
+        asks = any(sentence.kind in ("confirm", "whether", "open") for sentence in message)
+        text = " ".join(
+            sentence.whole
+            for sentence in message
+            if sentence.kind != "closing"
+            and (asks or _INTENTION.search(sentence.text))
+            and not (_NEGATED.search(sentence.text) or _RULE.search(sentence.text))
+        )
+        return bool(_actions(text)) and _actions(text) <= self._actions and not self._is_wrong(text)
 
     def pick(self, options: list[str]) -> str | None:
         """The one option that is closest to what the customer wants."""
@@ -99,6 +123,9 @@ class Wishes:
         """The share of the text's telling words that the customer has used too."""
         content = _content(text)
         return sum(word in self._text for word in content) / len(content) if content else 0
+
+    def _offered(self, text: str) -> str:
+        return text if "refund" in self._actions else _MONEY_FOLLOWS.sub("", text)
 
     def _names_it(self, text: str) -> bool:
         return bool(_amounts(text) & self._amounts or self._ids & set(_ID.findall(text)))

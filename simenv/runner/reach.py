@@ -1,0 +1,63 @@
+"""Did added faults put the expected state out of an agent's reach?"""
+
+from typing import Literal
+
+from simenv.record.spans import ToolSpan
+from simenv.record.trial import Trial
+from simenv.runner.rehearsal import rehearse
+from simenv.scenario.model import Scenario, Step
+from simenv.world.tool import KEY
+from simenv.world.world import World
+
+Reach = Literal["within", "beyond", "unknown"]
+
+
+async def reach_of(trial: Trial, world: World) -> Reach:
+    """It is `beyond` where added faults hit this trial, and would defeat a careful player of the solution too."""
+    scenario = world.scenario
+    if not any(fault.index >= len(scenario.faults) for call in trial.calls for fault in call.faults):
+        return "within"
+    if scenario.solution is None:
+        return await _reach_of_own_path(trial, world)
+    careful = await rehearse(scenario, world.seed, world.trial, world.added)
+    # An agent that was merely slowed down never came as far as what stopped the careful player.
+    if careful.outcome != "fail" or (_was_hindered(careful, scenario) and not _was_hindered(trial, scenario)):
+        return "within"
+    return "within" if (await rehearse(scenario, world.seed, world.trial)).outcome == "fail" else "beyond"
+
+
+async def _reach_of_own_path(trial: Trial, world: World) -> Reach:
+    """With no solution, the agent's calls are the only path known. What stopped them may not have mattered."""
+    steps = _attempted(trial)
+    careful = await rehearse(world.scenario, world.seed, world.trial, world.added, steps)
+    unhindered = await rehearse(world.scenario, world.seed, world.trial, (), steps)
+    if _effects(careful) >= _effects(unhindered):
+        return "within"
+    return "beyond" if _omissions(unhindered) < _omissions(careful) else "unknown"
+
+
+def _was_hindered(trial: Trial, scenario: Scenario) -> bool:
+    faults = (fault for call in trial.calls for fault in call.faults)
+    return any(fault.index >= len(scenario.faults) and fault.kind != "latency" for fault in faults)
+
+
+def _attempted(trial: Trial) -> list[Step]:
+    steps: list[dict[str, object]] = []
+    for call in trial.calls:
+        step: dict[str, object] = {call.tool: {name: value for name, value in call.params.items() if name != KEY}}
+        if (call.ok or call.fault) and step not in steps:
+            steps.append(step)
+    return [Step.read(step) for step in steps]
+
+
+def _effects(trial: Trial) -> int:
+    """How many different calls got through."""
+    return len({(call.tool, str(call.arguments)) for call in trial.calls if _got_through(call)})
+
+
+def _got_through(call: ToolSpan) -> bool:
+    return (call.committed if call.writes else call.ok) and call.tool != "wait"
+
+
+def _omissions(trial: Trial) -> int:
+    return sum(not finding["harm"] for check in trial.failed_checks for finding in check.details)
