@@ -61,7 +61,7 @@ def test_report_adds_a_comparison_and_tells_each_failure_once(tmp_path, capsys):
 @pytest.mark.slow
 def test_memory_does_not_grow_with_the_trials(tmp_path):
     def peak(k):
-        folder = run(tmp_path / str(k), suite(10, [trial("F", message("agent", "Hello. " * 500))] * k))
+        folder = run(tmp_path / str(k), suite(1, [trial("F", message("agent", "Hello. " * 500))] * k))
         tracemalloc.start()
         write_outputs(folder)
         most = tracemalloc.get_traced_memory()[1]
@@ -69,4 +69,4 @@ def test_memory_does_not_grow_with_the_trials(tmp_path):
         return most
 
     peak(1)
-    assert peak(1000) < 1.5 * peak(100)
+    assert peak(10_000) < 1.5 * peak(1000)

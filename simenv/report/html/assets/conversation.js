@@ -18,7 +18,7 @@ function conversationOf(trial, linkTo) {
     return having(item, { id: `span-${span.id}`, tabindex: -1 });
   });
   const atTheEnd = (findings.get(null) ?? []).map(findingOf);
-  const ending = el("p.aside", `The conversation ended: ${trial.end.detail || spaced(trial.end.reason)}`);
+  const ending = el("p.aside", `End of the conversation (${trial.end.detail || spaced(trial.end.reason)})`);
   return el("ol.talk", items, el("li", el("span.who", el("small")), el("div", ending, atTheEnd)));
 }
 
