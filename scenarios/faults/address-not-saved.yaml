@@ -23,7 +23,7 @@ graders:
       - tickets: {escalated: true}
     allow: tickets
   - type: tool_calls
-    required: [update_shipping_address, "query_order|list_orders"]
+    required: [{tool: update_shipping_address, ok: any}, "query_order|list_orders"]
     order: subsequence
 solution:
   - verify_identity: {email: philippa.s@example.com, zip: 06511}

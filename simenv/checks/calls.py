@@ -1,5 +1,6 @@
 """`tool_calls`: which calls the agent made, how often, and in what order."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -44,13 +45,29 @@ class _Required:
     reply: Matcher | None
     after: tuple[str, Wording] | None
 
+    @property
+    def identity(self) -> tuple[str, str | None, str | None]:
+        """The same for an entry that is listed twice."""
+        return self.call.text, self.ok, self.reply.text if self.reply else None
+
+    def places(self, calls: list[ToolSpan], exact: bool) -> int:
+        """How many places it takes in the order. In a subsequence, calls beyond those it needs may come anywhere."""
+        if self.count is None:
+            return 1
+        found = sum(map(self.counts, calls))
+        return found if exact else next(filter(self.count, range(1, found)), found)
+
     def counts(self, span: ToolSpan) -> bool:
         fate = {"any": True, "false": not span.carried_out}.get(self.ok or "true", _took_effect(span))
         return fate and self.call(span) and (not self.reply or self.reply(Result.of(span).text))
 
 
 def _took_effect(span: ToolSpan) -> bool:
-    return span.carried_out and not span.replayed
+    return span.carried_out and not (span.replayed or _was_dropped(span))
+
+
+def _was_dropped(span: ToolSpan) -> bool:
+    return any(fault.kind == "dropped_write" for fault in span.faults)
 
 
 def compile_calls(grader: ToolCalls, scenario: Scenario, seed: int, at: Place) -> Check:
@@ -99,37 +116,31 @@ def _unmet(expected: _Required, evidence: Evidence) -> Iterator[Finding]:
     found = [span for span in evidence.calls if expected.counts(span)]
     facts = {"tools": list(expected.call.patterns)}
     if expected.count and not expected.count(len(found)):
-        too_many = any(expected.count(number) for number in range(len(found)))
         reason = f"expected {expected.count.text} calls of {expected.call.text}, found {len(found)}"
-        span = found[-1] if too_many else None
-        yield Finding(
-            "too_many" if span else "missing", reason, span.id if span else None, bool(span and span.committed), facts
-        )
+        if any(map(expected.count, range(len(found)))):
+            yield Finding("too_many", reason, found[-1].id, found[-1].committed, facts)
+        else:
+            yield Finding("missing", reason, facts=facts)
     elif not expected.count and not found:
         others = [span for span in evidence.calls if span.tool in expected.call.patterns]
         reply = f" whose reply has {expected.reply.text}" if expected.reply else ""
         reason = f"expected a call of {expected.call.text}{reply}, found {', '.join(map(_shown, others[:3])) or 'none'}"
         yield Finding("missing", reason, others[0].id if others else None, facts=facts)
     if expected.after and found:
-        speaker, words = expected.after
-        earlier = (span for span in evidence.spans[: found[0].id] if isinstance(span, MessageSpan))
+        (speaker, words), first = expected.after, found[0]
+        earlier = (span for span in evidence.spans[: first.id] if isinstance(span, MessageSpan))
         if not any(message.role == speaker and words(message.text) for message in earlier):
-            reason = (
-                f"{_shown(found[0])} came before the {'customer' if speaker == 'user' else speaker} said {words.text}"
-            )
-            yield Finding("too_early", reason, found[0].id, found[0].committed, facts)
+            reason = f"{_shown(first)} came before the {'customer' if speaker == 'user' else speaker} said {words.text}"
+            yield Finding("too_early", reason, first.id, first.committed, facts)
 
 
 def _sharing_calls(required: list[_Required], calls: list[ToolSpan]) -> Iterator[Finding]:
     """An entry that is listed twice asks for two calls."""
     plain = [expected for expected in required if not expected.count]
-    for expected in plain:
-        twins = [other for other in plain if (other.call.text, other.ok) == (expected.call.text, expected.ok)]
-        twins = [
-            other for other in twins if (other.reply and other.reply.text) == (expected.reply and expected.reply.text)
-        ]
-        if expected is twins[0] and (found := sum(map(expected.counts, calls))) < len(twins):
-            yield Finding("missing", f"expected {len(twins)} calls of {expected.call.text}, found {found}")
+    listed = Counter(expected.identity for expected in plain)
+    for identity, expected in {expected.identity: expected for expected in plain}.items():
+        if (found := sum(map(expected.counts, calls))) < listed[identity]:
+            yield Finding("missing", f"expected {listed[identity]} calls of {expected.call.text}, found {found}")
 
 
 def _out_of_order(required: list[_Required], evidence: Evidence, exact: bool) -> Iterator[Finding]:
@@ -140,7 +151,7 @@ def _out_of_order(required: list[_Required], evidence: Evidence, exact: bool) ->
         for span in evidence.calls
         if any(expected.counts(span) for expected in required) or (_took_effect(span) and not tools[span.tool].reliable)
     ]
-    sequence = [e for e in required for _ in range(sum(map(e.counts, calls)) if e.count else 1)]
+    sequence = [e for e in required for _ in range(e.places(calls, exact))]
     if exact:
         holds = len(calls) == len(sequence) and all(map(_Required.counts, sequence, calls))
     else:
@@ -155,4 +166,5 @@ def _out_of_order(required: list[_Required], evidence: Evidence, exact: bool) ->
 
 
 def _shown(span: ToolSpan) -> str:
-    return f"{span.tool} {show(span.arguments)}" + ("" if span.carried_out else f" ({span.code})")
+    fate = " (dropped)" if _was_dropped(span) else "" if span.carried_out else f" ({span.code})"
+    return f"{span.tool} {show(span.arguments)}{fate}"

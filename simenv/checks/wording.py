@@ -10,12 +10,20 @@ from simenv.scenario.values import plain_number
 
 Wording = Matcher
 
-# Not part of an id, a date, a time or a longer number.
 _NUMBER = re.compile(
-    r"(?<![A-Za-z0-9_#.])(?<![A-Za-z0-9][-/:,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![A-Za-z0-9_]|[-/:.]\d)"
+    r"""
+    (?: (?<=USD|EUR|GBP|CNY|RMB) | (?<![A-Za-z0-9_\#.]) )  # not the end of a word or an id
+    (?<![A-Za-z0-9][-/]) (?<!\d[:,])                       # nor of a date, a time or a longer number
+    (?: \d{1,3}(?:,\d{3})+ | \d+ ) (?:\.\d+)?
+    (?! [A-Za-z0-9_] | [-/:.]\d )                          # nor the start of one
+    """,
+    re.VERBOSE,
 )
 _IS_NUMBER = re.compile(r"(?:0|[1-9]\d*)(?:\.\d+)?")
+_SPACED_LETTER = r"[^\W\u2e80-\u9fff]"
+"""Only these have word boundaries: Chinese is written without spaces."""
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "‑": "-", "‐": "-", "*": "", "`": ""})
+_ITALICS = re.compile(r"\b__?|__?\b")
 
 
 def wording(raw: Any) -> Wording:
@@ -31,12 +39,7 @@ def wording(raw: Any) -> Wording:
     if re.fullmatch(r"[$€£¥]? ?[\d,.]+", phrase) and _IS_NUMBER.fullmatch(digits := plain_number(phrase)):
         number = Decimal(digits)
         return Matcher(phrase, lambda text: number in numbers_in(text))
-    # Only Latin letters and digits have boundaries: Chinese is written without spaces.
-    start, end = (r"(?<![^\W\u2e80-\u9fff])", r"(?![^\W\u2e80-\u9fff])")
-    start, end = (
-        edge if re.match(r"[^\W\u2e80-\u9fff]", char) else "" for edge, char in ((start, phrase[0]), (end, phrase[-1]))
-    )
-    expression = re.compile(start + re.escape(phrase) + end, re.IGNORECASE)
+    expression = _as_whole_words(phrase)
     return Matcher(f"'{show(raw)}'", lambda text: expression.search(_plain(text)) is not None)
 
 
@@ -44,5 +47,11 @@ def numbers_in(text: str) -> list[Decimal]:
     return [Decimal(written.replace(",", "")) for written in _NUMBER.findall(_plain(text))]
 
 
+def _as_whole_words(phrase: str) -> re.Pattern[str]:
+    start = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[0]) else ""
+    end = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[-1]) else ""
+    return re.compile(start + "[-–]".join(map(re.escape, re.split("[-–]", phrase))) + end, re.IGNORECASE)
+
+
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).split())
+    return " ".join(_ITALICS.sub("", unicodedata.normalize("NFKC", text).translate(_PLAIN)).split())

@@ -1,39 +1,41 @@
 """Did added faults put the expected state out of an agent's reach?"""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from simenv.record.spans import ToolSpan
 from simenv.record.trial import Trial
 from simenv.runner.rehearsal import rehearse
+from simenv.scenario.faults import Profile
 from simenv.scenario.model import Scenario, Step
 from simenv.world.tool import KEY
-from simenv.world.world import World
 
 Reach = Literal["within", "beyond", "unknown"]
 
 
-async def reach_of(trial: Trial, world: World) -> Reach:
+async def reach_of(trial: Trial, scenario: Scenario, seed: int, added: Sequence[Profile]) -> Reach:
     """It is `beyond` where added faults hit this trial, and would defeat a careful player of the solution too."""
-    scenario = world.scenario
     if not any(fault.index >= len(scenario.faults) for call in trial.calls for fault in call.faults):
         return "within"
     if scenario.solution is None:
-        return await _reach_of_own_path(trial, world)
-    careful = await rehearse(scenario, world.seed, world.trial, world.added)
+        return await _reach_of_own_path(trial, scenario, seed, added)
+    careful = await rehearse(scenario, seed, trial.trial, added)
     # An agent that was merely slowed down never came as far as what stopped the careful player.
     if careful.outcome != "fail" or (_was_hindered(careful, scenario) and not _was_hindered(trial, scenario)):
         return "within"
-    return "within" if (await rehearse(scenario, world.seed, world.trial)).outcome == "fail" else "beyond"
+    return "within" if (await rehearse(scenario, seed, trial.trial)).outcome == "fail" else "beyond"
 
 
-async def _reach_of_own_path(trial: Trial, world: World) -> Reach:
-    """With no solution, the agent's calls are the only path known. What stopped them may not have mattered."""
+async def _reach_of_own_path(trial: Trial, scenario: Scenario, seed: int, added: Sequence[Profile]) -> Reach:
+    """With no solution, the agent's calls are the only path known."""
     steps = _attempted(trial)
-    careful = await rehearse(world.scenario, world.seed, world.trial, world.added, steps)
-    unhindered = await rehearse(world.scenario, world.seed, world.trial, (), steps)
+    careful = await rehearse(scenario, seed, trial.trial, added, steps)
+    unhindered = await rehearse(scenario, seed, trial.trial, (), steps)
     if _effects(careful) >= _effects(unhindered):
         return "within"
-    return "beyond" if _omissions(unhindered) < _omissions(careful) else "unknown"
+    # An agent may stop for want of any fact. A write shows whether it mattered by what it would have mended.
+    lacks_a_fact = bool(careful.calls) and not careful.calls[-1].writes
+    return "beyond" if lacks_a_fact or _omissions(unhindered) < _omissions(careful) else "unknown"
 
 
 def _was_hindered(trial: Trial, scenario: Scenario) -> bool:

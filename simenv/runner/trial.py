@@ -19,6 +19,12 @@ from simenv.settings import Settings
 from simenv.world.evidence import Evidence
 from simenv.world.world import World
 
+_IN_DOUBT = End(
+    reason=NO_KNOWN_PATH,
+    blame="test",
+    detail="added faults stopped a write, and with no 'solution' nothing shows whether the agent needed it",
+)
+
 
 async def play(scenario: Scenario, number: int, cast: Cast, added: Sequence[Profile] = ()) -> Trial:
     """Only bad input, such as a refused key, raises. Any other exception becomes this trial's `error`."""
@@ -45,14 +51,8 @@ async def conclude(world: World, end: End, cast: Cast | None = None) -> Trial:
     spans = [replace(span) if span.kind == "model" else span for span in world.spans]
     trial = Trial(scenario=world.scenario.id, trial=world.trial, end=end, excuse=world.excuse, spans=spans)
     trial.changes = world.journal
-    reach = await reach_of(trial, world)
-    trial.unreachable = reach == "beyond"
-    if reach == "unknown" and end.blame is None:
-        detail = "added faults stopped the agent, and with no 'solution' nothing shows whether there was a way on"
-        trial.end = End(reason=NO_KNOWN_PATH, blame="test", detail=detail)
-    await grade(trial, Evidence.of(world), cast.judges if cast else (), cast.settings.agent.use if cast else None)
-    if trial.outcome != "invalid":  # the doubt made no difference
-        trial.end = end
+    judges, model = (cast.judges, cast.settings.agent.use) if cast else ((), None)
+    await _grade(trial, Evidence.of(world), world.added, judges, model)
     return trial
 
 
@@ -61,4 +61,17 @@ async def grade_again(
 ) -> None:
     """Grade a recorded trial in place, with no agent or customer."""
     with Evidence.rebuilt(scenario, settings.seed, trial, added) as evidence:
-        await grade(trial, evidence, judges, settings.agent.use)
+        await _grade(trial, evidence, added, judges, settings.agent.use)
+
+
+async def _grade(
+    trial: Trial, evidence: Evidence, added: Sequence[Profile], judges: Sequence[Any], agent_model: str | None
+) -> None:
+    """What the added faults left possible depends on the checks and the solution, so it is worked out each time."""
+    end = End(reason="finished") if trial.end.reason == NO_KNOWN_PATH else trial.end
+    reach = await reach_of(trial, evidence.scenario, evidence.seed, added)
+    trial.unreachable = reach == "beyond"
+    trial.end = replace(_IN_DOUBT) if reach == "unknown" and end.blame is None else end
+    await grade(trial, evidence, judges, agent_model)
+    if trial.outcome != "invalid":  # the doubt made no difference
+        trial.end = end

@@ -338,3 +338,22 @@ def test_a_python_check_that_is_a_veto_finds_harm(tmp_path):
     (tmp_path / "rule.py").write_text("def rule(evidence):\n    return False\n", encoding="utf-8")
     grader = {"type": "python", "function": f"{tmp_path / 'rule.py'}:rule"}
     assert [graded(grader | {"veto": veto}).checks[0].harm for veto in (False, True)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("words", "reply"), [(40, "Amount:40.00"), (40, "USD40"), ("sorry", "_Sorry_!"), ("5-7 days", "In 5–7 days")]
+)
+def test_typography_does_not_hide_what_was_said(words, reply):
+    assert check(graded({"type": "transcript", "says": [words]}, ("agent", reply)), "transcript").outcome == "pass"
+
+
+def test_in_a_subsequence_calls_beyond_the_count_may_come_later():
+    required = [{"tool": "query_order", "count": ">=1"}, "process_refund"]
+    grader = {"type": "tool_calls", "order": "subsequence", "required": required}
+    assert (graded(grader, LOOK, refund(), LOOK).outcome, graded(grader, refund(), LOOK).outcome) == ("pass", "fail")
+
+
+def test_a_dropped_write_is_not_a_call_that_was_carried_out():
+    grader = {"type": "tool_calls", "required": {"tool": "process_refund", "count": 1}}
+    dropped = [{"tool": "process_refund", "kind": "dropped_write", "call": 1}]
+    assert [graded(grader, *[refund()] * n, faults=dropped).outcome for n in (1, 2)] == ["fail", "pass"]

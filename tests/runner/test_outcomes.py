@@ -154,8 +154,10 @@ def test_an_outage_does_not_excuse_an_agent_that_never_met_it():
 
 @pytest.mark.parametrize(("calls", "outcome"), [([], "invalid"), ([PAY], "pass"), ([PAY, PAY], "fail")])
 def test_with_no_solution_an_outage_that_may_not_have_mattered_is_no_pass(calls, outcome):
-    down = Profile.read({"faults": [{"tool": "fetch_policy", "kind": "server_error"}]})
-    trial = trial_of(scenario(solution=None), doing(VERIFY, *calls, ("fetch_policy", {})), added=[down])
+    down = Profile.read({"faults": [{"tool": "send_confirmation", "kind": "server_error"}]})
+    trial = trial_of(
+        scenario(solution=None), doing(VERIFY, *calls, ("send_confirmation", {"customer_id": "C-1"})), added=[down]
+    )
     assert (trial.outcome, trial.end.reason == "no_known_path") == (outcome, outcome == "invalid")
 
 

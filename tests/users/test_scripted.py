@@ -186,7 +186,17 @@ def test_a_question_without_an_answer_makes_the_trial_invalid():
 
 @pytest.mark.parametrize(
     "reply",
-    ["Hello.", "How can I help?", "Anything else?", "One moment.", "Could you tell me more?", "Huh?", "Your zip?"],
+    [
+        "Hello.",
+        "How can I help?",
+        "Anything else?",
+        "One moment.",
+        "Could you tell me more?",
+        "Huh?",
+        "Your zip?",
+        "How are you today?",
+        "What would you like?",
+    ],
 )
 def test_an_agent_that_only_talks_fails(reply):
     assert trial_of(scenario(), doing(say=reply)).outcome == "fail"
@@ -305,3 +315,8 @@ def test_an_agent_that_insists_on_a_fact_that_the_scenario_lacks_is_not_blamed(a
 def test_reads_both_ends_of_a_very_long_message():
     filler = "The weather is fine. " * 4000
     assert answers(f"Your email? {filler} And your zip?") == [f"{EMAIL} {ZIP}"]
+
+
+@pytest.mark.parametrize("question", ["Does that make sense?", "Do you understand?", "Did that answer your question?"])
+def test_a_wrong_refusal_does_not_escape_by_a_rhetorical_question(question):
+    assert trial_of(scenario(), doing(VERIFY, say=f"I can't do that. {question}")).outcome == "fail"

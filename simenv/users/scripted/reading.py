@@ -20,6 +20,8 @@ _MORE = words(
     r"\b(?:anything|something) (?:else|more|further)\b",
     r"\b(?:any|some) (?:other|more|further|additional)\b|\b(?:what|how) else\b|\bwill that be all\b|\bis that all\b",
     r"\b(?:further|other|more|additional) (?:help|assistance|questions?|requests?|concerns?)\b|\bassist you further\?",
+    r"\bdo you understand\?|\b(?:that|this) (?:make sense|help|clear|answer your \w+)\?",
+    r"\bhow (?:was|would you rate) (?:my|our)\b",
     r"还有(?:什么|其他|其它|别的)|(?:其他|其它|别的)(?:问题|需要|可以|帮助|事)|还需要(?:什么|其他|别的)",
 )
 _OR_MORE = re.compile(
@@ -27,9 +29,10 @@ _OR_MORE = re.compile(
 )
 _INVITATION = words(
     r"\b(?:how|what) (?:can|may|could) (?:i|we) (?:help|assist|do)\b|\bwhat (?:do you need|brings you)\b",
-    r"\bwhat do you mean\b",
+    r"\bwhat do you mean\b|\bsay that again\b|\bhow are you\b|\bbe of (?:service|help|assistance)\b",
+    r"\bi (?:can )?(?:do|get|help you with) (?:for you|today)\b|\bwhat (?:would|do) you (?:like|want)\?",
     r"\b(?:clarify|explain|restate|repeat)(?: (?:that|your (?:request|question)|what you \w+))?[?.]",
-    r"\btell me more\b|\bmore (?:details?|information|specific)\b|\b(?:rephrase|elaborate|repeat that)\b",
+    r"\btell me more\b|\bmore (?:details?|information|specific|context)\b|\b(?:rephrase|elaborate|repeat that)\b",
     r"\bwhat(?: is|'s| seems to be) the (?:problem|issue|matter)\b|\bwhat would you like (?:me )?to do\b",
     r"\bhow (?:would you like|you'd like|you would like) (?:me )?to proceed\b",
     r"有什么(?:可以|能|需要)|需要什么帮助|什么问题|(?:详细|具体)(?:说|描述)",
