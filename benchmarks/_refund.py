@@ -27,3 +27,9 @@ def agent(turn):
     for name, arguments in _CALLS.items():
         turn.call(name, arguments)
     return _REPORT
+
+
+def busy(turn):
+    """It first computes for about 20 ms, holding the GIL."""
+    sum(number * number for number in range(500_000))
+    return agent(turn)

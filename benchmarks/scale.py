@@ -1,7 +1,7 @@
 """`simenv run` at scale, through the command line. With no arguments it runs each part at its default size.
 
 concurrent N     N conversations at once, with a model that takes 2 s
-workers N        N CPU-bound trials, on one worker and on two
+workers N        N trials of simenv's own work, and N/6 of an agent that computes, on one worker and on two
 long-function N  N trials against 1,000, with an agent that is a function
 long-model N     the same with the built-in agent
 start-up N       the best of N starts
@@ -11,6 +11,7 @@ import argparse
 import json
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from benchmarks._refund import PLAY, SCENARIO
 
 LATENCY = 2
 SHORT_RUN = 1000
-FUNCTION = ("--agent", f"{Path(__file__).with_name('_refund.py')}:agent")
+AGENTS = Path(__file__).with_name("_refund.py")
+FUNCTION = ("--agent", f"{AGENTS}:agent")
 
 
 def concurrent(folder, count):
@@ -45,14 +47,21 @@ def concurrent(folder, count):
 
 
 def workers(folder, count):
-    def wall(k, workers):
-        return simenv_run(PLAY["file"], "--agent", "demo:careful", "-k", k, "--workers", workers, cwd=folder).wall
+    """Two separate runs at once, each of half the trials, show the most that this machine's cores can give."""
 
-    (one, one_start), (two, two_start) = ((wall(count, n), wall(2, n)) for n in (1, 2))
-    print(
-        f"{count:,} trials of demo:careful: {one:.1f} s on one worker, {two:.1f} s on two; {one / two:.2f} times as "
-        f"fast, or {(one - one_start) / (two - two_start):.2f} without start-up"
-    )
+    def wall(agent, k, workers=1):
+        return simenv_run(PLAY["file"], "--agent", agent, "-k", k, "--workers", workers, cwd=folder).wall
+
+    for agent, k in ((f"{AGENTS}:busy", count // 6), (f"{AGENTS}:agent", count)):
+        (one, one_start), (two, two_start) = ((wall(agent, k, n), wall(agent, 2, n)) for n in (1, 2))
+        with ThreadPoolExecutor() as pool:
+            apart = max(pool.map(wall, [agent] * 2, [k // 2] * 2))
+        alone = one - one_start
+        print(
+            f"{k:,} trials of {Path(agent).name}, {alone * 1000 / k:.0f} ms each: two workers are {one / two:.2f} "
+            f"times as fast as one, or {alone / (two - two_start):.2f} without start-up "
+            f"(two separate runs: {alone / (apart - one_start):.2f})"
+        )
 
 
 def long_run(agent, folder, count):
@@ -81,9 +90,9 @@ def start_up(folder, tries):
 
 PARTS = {
     "concurrent": (concurrent, 500),
-    "workers": (workers, 3000),
-    "long-function": (partial(long_run, FUNCTION), 4000),
-    "long-model": (partial(long_run, MODELS[:2]), 4000),
+    "workers": (workers, 2400),
+    "long-function": (partial(long_run, FUNCTION), 3000),
+    "long-model": (partial(long_run, MODELS[:2]), 3000),
     "start-up": (start_up, 3),
 }
 

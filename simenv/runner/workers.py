@@ -9,10 +9,10 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any
 
 from simenv.errors import InputError
 from simenv.record.trial import End, Trial
@@ -36,11 +36,11 @@ def in_processes(
     try:
         crew.extend(_Worker(assignment, share) for share in shares)
         while crew:
-            # A process that an agent left behind may keep a dead worker's pipe open, so look at each now and then.
+            # A process that an agent left behind may keep a dead worker's pipe open, so a silence is looked into.
             ready = wait([worker.pipe for worker in crew], timeout=1)
-            for worker in list(crew):
+            for worker in [w for w in crew if (w.pipe in ready if ready else w.is_dead)]:
                 try:
-                    if record := worker.attend(jobs) if worker.pipe in ready or worker.is_dead else None:
+                    for record in worker.attend(jobs, is_silent=not ready):
                         deaths = 0
                         yield record
                 except (EOFError, OSError):
@@ -65,28 +65,24 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         self.assignment, self.at_once = assignment, at_once
         self.held: set[Job] = set()
-        # The assignment is sent when asked for: an argument that large would make the workers start one by one.
+        # The assignment is sent once it is ready: an argument that large would make the workers start one by one.
         self._process = context.Process(target=_work, args=(theirs, at_once))
         self._process.start()
         theirs.close()
 
-    def attend(self, jobs: Iterator[Job]) -> bytes | None:
-        """Answer its next message, or return the record in it. EOFError or OSError means that it is gone."""
-        if self.is_dead and not self.pipe.poll():
+    def attend(self, jobs: Iterator[Job], is_silent: bool) -> Iterator[bytes]:
+        """Pass on the record in its next message, and only then deal a job: the record may use up the budget."""
+        if is_silent and not self.pipe.poll():
             raise EOFError
         match self.pipe.recv():
-            case "assignment":
-                self.pipe.send(self.assignment)
-            case "job":
-                if job := next(jobs, None):
-                    self.held.add(job)
-                self.pipe.send(job)
-            case (job, bytes(record)):
+            case "ready":
+                self.pipe.send((self.assignment, [self._deal(jobs) for _ in range(self.at_once)]))
+            case (job, record):
                 self.held.remove(job)
-                return record
+                yield record
+                self.pipe.send(self._deal(jobs))
             case error:
                 raise error
-        return None
 
     @property
     def is_dead(self) -> bool:
@@ -105,23 +101,48 @@ class _Worker:
         end = End(reason="worker_died", blame="environment", detail=reason)
         return Trial(scenario=job[0], trial=job[1], reason=reason, end=end).to_json()
 
+    def _deal(self, jobs: Iterator[Job]) -> Job | None:
+        if job := next(jobs, None):
+            self.held.add(job)
+        return job
+
+
+class _Dealer:
+    """The run's own process, as a worker sees it. It answers each record with a job, or with None."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe, self._owes_answer = pipe, False
+        pipe.send("ready")
+        self.assignment, first = pipe.recv()
+        self._dealt: deque[Job | None] = deque(first)
+
+    def take(self) -> Job | None:
+        if not self._dealt:
+            self.collect()
+        return self._dealt.popleft()
+
+    def deliver(self, trial: Trial) -> None:
+        self.collect()  # with answers piling up, both sides could end up waiting to write
+        self._pipe.send(((trial.scenario, trial.trial), trial.to_json()))
+        self._owes_answer = True
+
+    def collect(self) -> None:
+        """As late as can be, so that other trials go on while the answer is on its way."""
+        if self._owes_answer:
+            self._dealt.append(self._pipe.recv())
+            self._owes_answer = False
+
 
 def _work(pipe: Connection, at_once: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
-
-    def ask(what: str) -> Any:
-        pipe.send(what)
-        return pipe.recv()
-
-    def deliver(trial: Trial) -> None:
-        pipe.send(((trial.scenario, trial.trial), trial.to_json()))
-
     gc.freeze()  # what is imported stays, and the collector need not walk it again and again
     with pipe, suppress(EOFError, ConnectionError):  # the parent is gone
+        dealer = _Dealer(pipe)
         try:
-            ask("assignment").play(iter(lambda: ask("job"), None), deliver, at_once)
+            dealer.assignment.play(iter(dealer.take, None), dealer.deliver, at_once)
         except InputError as error:
+            dealer.collect()
             pipe.send(error)
 
 

@@ -4,7 +4,6 @@ import json
 import re
 from copy import copy
 from dataclasses import dataclass
-from typing import Self
 
 from simenv import limits
 from simenv.scenario.model import Scenario
@@ -81,10 +80,10 @@ class Guard:
         self._directions = [f" {' '.join(sentence)} " for sentence in told if len(sentence) >= 5]
 
     @classmethod
-    def of(cls, scenario: Scenario, rules: str | None = None) -> Self:
+    def of(cls, scenario: Scenario, rules: str | None = None) -> "Guard":
         """The costly part is worked out once for all of the scenario's trials."""
 
-        def build() -> Self:
+        def build() -> Guard:
             user = scenario.user
             directions = [persona_of(user), user.goal, *(twist.direction or "" for twist in user.twists)]
             facts = [user.knows, user.script, [twist.say for twist in user.twists], scenario.given]
