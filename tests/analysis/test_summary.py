@@ -166,7 +166,7 @@ def test_a_bad_label_is_refused_with_its_line(tmp_path, line):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_trials(tmp_path):
+def test_memory_hardly_grows_with_the_trials(tmp_path):
     def peak(trials):
         folder = run(tmp_path / str(trials), {"a": [trial("F", call("x"), message("agent")) for _ in range(trials)]})
         tracemalloc.start()
@@ -175,7 +175,7 @@ def test_memory_does_not_grow_with_the_trials(tmp_path):
         tracemalloc.stop()
         return size
 
-    assert peak(50) * 1.5 > peak(1000)
+    assert peak(1050) - peak(50) < 1000 * 150  # the reader keeps each trial's number, to refuse a repeated one
 
 
 def test_selection_finds_failures_and_a_smoke_set(tmp_path):

@@ -59,7 +59,7 @@ def test_report_adds_a_comparison_and_tells_each_failure_once(tmp_path, capsys):
 
 
 @pytest.mark.slow
-def test_memory_does_not_grow_with_the_trials(tmp_path):
+def test_memory_hardly_grows_with_the_trials(tmp_path):
     def peak(k):
         folder = run(tmp_path / str(k), suite(1, [trial("F", message("agent", "Hello. " * 500))] * k))
         tracemalloc.start()
@@ -69,4 +69,4 @@ def test_memory_does_not_grow_with_the_trials(tmp_path):
         return most
 
     peak(1)
-    assert peak(10_000) < 1.5 * peak(1000)
+    assert peak(10_000) - peak(1000) < 9000 * 150  # bytes for a trial whose record takes 4,000

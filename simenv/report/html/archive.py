@@ -3,6 +3,7 @@
 import zlib
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from markupsafe import Markup
@@ -73,12 +74,14 @@ def _facets(trial: Trial) -> _Facets:
 def _entry(result: ScenarioResult) -> dict[str, Any]:
     scenario, tally = result.scenario, result.tally
     labels = [(label, value) for label, values in labels_of(scenario).items() for value in values]
+    tools = (step.tool for step in scenario.solution or () if step.tool)
+    runs = [(tool, len(list(repeats))) for tool, repeats in groupby(tools)]
     return {
         "id": scenario.id,
         "description": scenario.description,
         "goal": scenario.user.goal,
         "mustPass": scenario.must_pass,
-        "solution": [step.tool for step in scenario.solution or () if step.tool],
+        "solution": " → ".join(f"{tool} ×{times}" if times > 1 else tool for tool, times in runs),
         "facets": [*labels, ("stability", tally.stability)],
         "passed": tally.passed,
         "failed": tally.failed,

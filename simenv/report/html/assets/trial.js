@@ -84,7 +84,7 @@ function aboutOf(scenario, siblings) {
     el("h2", "Scenario"),
     el("p", scenario.description),
     part("The customer's goal", scenario.goal),
-    part("One right path", scenario.solution.length > 0 && el("code", scenario.solution.join(" → "))),
+    part("One right path", scenario.solution && el("code", scenario.solution)),
     siblings,
     el("p.chips", labels.map(([name, value]) => link("a.chip", address(["trials"], new URLSearchParams({ [name]: value })), value))),
   );
