@@ -29,8 +29,8 @@ def summary_lines(audits: Sequence[Audit]) -> Iterator[str]:
         shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if ids[_IDS_SHOWN:] else "")
         yield printable(f"{kind} ({len(ids)}): {shown}")
     flawed = sum(bool(audit.problems) for audit in audits)
-    killed, survived, equivalent = (sum(getattr(a, n) for a in audits) for n in ("killed", "survived", "equivalent"))
+    fates = ("killed", "survived", "equivalent", "refused")
+    mutants = ", ".join(f"{sum(getattr(audit, fate) for audit in audits)} {fate}" for fate in fates)
     yield (
-        f"{counted(len(audits), 'scenario')}: {len(audits) - flawed} sound, {flawed} with problems. "
-        f"Mutants: {killed} killed, {survived} survived, {equivalent} equivalent."
+        f"{counted(len(audits), 'scenario')}: {len(audits) - flawed} sound, {flawed} with problems. Mutants: {mutants}."
     )

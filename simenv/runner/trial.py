@@ -12,7 +12,6 @@ from simenv.record.trial import End, Trial
 from simenv.runner.cast import Cast
 from simenv.runner.conversation import converse
 from simenv.runner.reach import reach_of
-from simenv.runner.rehearsal import rehearse as rehearse
 from simenv.scenario.faults import Profile
 from simenv.scenario.model import Scenario
 from simenv.settings import Settings

@@ -13,8 +13,8 @@ from simenv.runner.folder import RunFolder
 from simenv.runner.pinning import pinned_faults
 from simenv.runner.promote.paths import moved
 from simenv.runner.promote.script import scripted_user
+from simenv.runner.rehearsal import rehearse
 from simenv.runner.replay import replay
-from simenv.runner.trial import rehearse
 from simenv.scenario.model import Scenario
 from simenv.scenario.writing import write_scenario
 
