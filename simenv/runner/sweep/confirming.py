@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from simenv.record.trial import Trial
 from simenv.runner.crew import for_each
+from simenv.runner.rehearsal import rehearse
 from simenv.runner.sweep.cases import Case
 from simenv.runner.sweep.results import Bug, Finding, Harvest, Result, bugs_in
 from simenv.runner.sweep.search import Search
-from simenv.runner.trial import rehearse
 from simenv.scenario.faults import Profile
 
 _REPEATS = 6
