@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks._processes import SIMENV, measure
 
 STOP = "###STOP###"
-NEEDS_TAU2 = "skipped: it needs tau2-bench's retail data. Set SIMENV_TAU2 to a checkout."
+NEEDS_TAU2 = "The retail tasks need tau2-bench's data: set SIMENV_TAU2 to a checkout."
 
 _CONFIRM = (
     "Thank you for those details. Before I go on, please check that I have understood you, since changes to an order "

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from benchmarks._plays import NEEDS_TAU2, calls_in, retail_plays
@@ -33,13 +34,20 @@ class Contest:
     def script(self, python, name):
         return lambda k: measure(python, HERE / name, "requests.json", k, AT_ONCE, **self.where)
 
-    def cost(self, name, contender, k):
-        """Milliseconds of CPU for each conversation."""
-        once, often = self._checked(contender, 1), self._checked(contender, k)
-        each = (often.cpu - once.cpu) / ((k - 1) * len(self.plays))
-        start_up = once.cpu - each * len(self.plays)
-        print(f"{name:12} {each * 1000:7.1f} ms a conversation, {start_up:4.1f} s to start, {often.peak_mb:4.0f} MB")
-        return each * 1000
+    def costs(self, contenders, rounds):
+        """Each one's CPU for a conversation. They take turns and the best round counts, to keep noise out of ratios."""
+        runs = defaultdict(list)
+        for _ in range(rounds):
+            for name, (contender, often) in contenders.items():
+                for k in (1, often):
+                    runs[name, k].append(self._checked(contender, k))
+        costs = {}
+        for name, (_, k) in contenders.items():
+            once, often = (min(runs[name, n], key=lambda usage: usage.cpu) for n in (1, k))
+            costs[name] = each = (often.cpu - once.cpu) / ((k - 1) * len(self.plays))
+            start_up = once.cpu - each * len(self.plays)
+            print(f"{name:20} {each * 1000:6.1f} ms a conversation, {start_up:3.1f} s to start, {often.peak_mb:.0f} MB")
+        return costs
 
     def _checked(self, contender, k):
         usage, seen = contender(k), self.server.seen()
@@ -73,23 +81,27 @@ def _inspect_version(python):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", nargs="?", type=int, default=28, help="how many tasks, evenly spread (default: 28)")
+    parser.add_argument("tasks", nargs="?", type=int, default=16, help="how many tasks, evenly spread (default: 16)")
+    parser.add_argument("--rounds", type=int, default=2)
+    asked = parser.parse_args()
     python = os.environ.get("INSPECT_PYTHON", sys.executable)
-    with tempfile.TemporaryDirectory() as name:
-        if not (plays := retail_plays(Path(name), parser.parse_args().tasks)):
-            print(NEEDS_TAU2)
+    with tempfile.TemporaryDirectory() as folder:
+        if not (plays := retail_plays(Path(folder), asked.tasks)):
+            print(f"Skipped. {NEEDS_TAU2}")
             return
-        with model_server(plays, Path(name)) as server:
-            contest = Contest(plays, server, Path(name))
+        with model_server(plays, Path(folder)) as server:
+            contest = Contest(plays, server, Path(folder))
             print(f"{len(plays)} tasks, {contest.calls / len(plays):.1f} model calls a conversation")
-            ours = contest.cost("simenv", contest.simenv, 21)
-            floor = contest.cost("the floor", contest.script(sys.executable, "_floor.py"), 16)
-            print(f"simenv takes {ours / floor:.2f} times the floor")
+            floor = contest.script(sys.executable, "_floor.py")
+            contenders = {"simenv": (contest.simenv, 21), "the floor": (floor, 21)}
             if version := _inspect_version(python):
-                theirs = contest.cost("inspect-ai", contest.script(python, "_inspect.py"), 4)
-                print(f"inspect-ai {version} takes {theirs / ours:.1f} times simenv")
+                contenders[f"inspect-ai {version}"] = contest.script(python, "_inspect.py"), 4
             else:
-                print("inspect-ai skipped: see benchmarks/requirements.txt")
+                print("inspect-ai is not installed: see benchmarks/requirements.txt.")
+            costs = contest.costs(contenders, asked.rounds)
+    ours = costs.pop("simenv")
+    for name, theirs in costs.items():
+        print(f"simenv takes {ours / theirs:.3f} times the CPU of {name}")
     print_load()
 
 

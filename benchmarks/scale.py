@@ -29,7 +29,7 @@ def concurrent(folder, count):
     """All play one task of the usual length: in a mix, short conversations would hide behind the longest."""
     plays = retail_plays(folder, 1)
     if not plays:
-        print(f"retail {NEEDS_TAU2} This is the shop's shorter refund instead.")
+        print(f"{NEEDS_TAU2} This is the shop's shorter refund instead.")
     [play] = plays or [PLAY]
 
     def run(k, latency):
