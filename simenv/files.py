@@ -1,5 +1,6 @@
 """Reading the user's text files, and finding the bundled ones."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,15 +8,33 @@ from pathlib import Path
 from simenv import limits
 from simenv.errors import InputError
 
+_UNSEEN = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\u2060": "", "\ufeff": ""}
+
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
+    with reading(path), path.open("rb") as file:
+        size = path.stat().st_size  # 0 for a pipe
+        content = file.read((size or limit) + 1) if size <= limit else b""
+    if max(size, len(content)) > limit:
+        raise InputError(f"the file is larger than the limit of {limit:,} bytes.", path)
     try:
-        if path.stat().st_size > limit:
-            raise InputError(f"the file is larger than the limit of {limit:,} bytes.", path)
-        return path.read_text(encoding="utf-8-sig")
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError("the file is not UTF-8 text. Save it as UTF-8.", path, line) from None
+
+
+def as_it_looks(text: str) -> str:
+    """Pasted text holds no-break spaces and loose accents that nobody can see, and that no value would match."""
+    for unseen, plain in _UNSEEN.items():
+        text = text.replace(unseen, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"can't read the file: {error.strerror}.", path) from None
 
@@ -25,6 +44,8 @@ def writing(path: Path) -> Iterator[None]:
     """A full disk or a missing permission is the user's to mend."""
     try:
         yield
+    except FileExistsError:
+        raise InputError("a file of this name is in the way. Choose another path.", path) from None
     except OSError as error:
         raise InputError(f"can't write here: {error.strerror or error}.", path) from None
 

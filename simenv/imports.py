@@ -5,11 +5,16 @@ import importlib
 import importlib.util
 import sys
 import traceback
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from simenv.errors import InputError, describe, unknown
+
+_TABLE_MEND = (
+    "Import the file under one name only, or give each domain its own base: class Base(SQLModel, registry=registry())."
+)
 
 
 def load_object(spec: str, near: Path | None = None) -> Any:
@@ -29,10 +34,13 @@ def load_module(source: str, near: Path | None = None) -> ModuleType:
     _make_importable(Path.cwd())
     try:
         return _load_file(source, folders) if source.endswith(".py") else _load_named(source, folders)
-    except InputError:
-        raise
+    except InputError as error:
+        raise (error if error.file else InputError(error.message, *place_of(error))) from None
     except (Exception, SystemExit) as error:
-        raise InputError(f"importing '{source}' failed with {describe(error)}", *place_of(error)) from None
+        cause = describe(error)
+        if "is already defined for this MetaData" in cause:
+            cause = cause.partition(" for this")[0] + f". {_TABLE_MEND}"
+        raise InputError(f"importing '{source}' failed with {cause}", *place_of(error)) from None
 
 
 def place_of(error: BaseException) -> tuple[str | None, int | None]:
@@ -60,7 +68,12 @@ def _load_file(source: str, folders: list[Path]) -> ModuleType:
     if path is None:
         raise InputError(f"there is no file '{source}' in {folders[0]}.")
     _make_importable(path.parent)
-    # The file keeps its own name where that is free, so that the user's `import` of it gives the same objects.
+    # The user's own `import` of the file must give the same objects, so it is loaded once, under its usual name.
+    for known, module in list(sys.modules.items()):
+        if known.rpartition(".")[2] == path.stem and _origin(known) == path:
+            return module
+    if in_package := _name_in_package(path):
+        return importlib.import_module(in_package)
     name = path.stem.replace(".", "_")
     if _origin(name) != path:
         name += "_" + hashlib.sha256(bytes(path)).hexdigest()[:8]
@@ -74,6 +87,15 @@ def _load_file(source: str, folders: list[Path]) -> ModuleType:
             del sys.modules[name]
             raise
     return sys.modules[name]
+
+
+def _name_in_package(path: Path) -> str | None:
+    packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents))
+    parts = [*(package.name for package in reversed(packages)), path.stem]
+    if not packages or not all(part.isidentifier() for part in parts):
+        return None
+    _make_importable(packages[-1].parent)
+    return ".".join(parts) if _origin(parts[0]) == packages[-1] / "__init__.py" else None
 
 
 def _origin(name: str) -> Path | None:

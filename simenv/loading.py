@@ -1,5 +1,6 @@
 """Finding scenario files, and proving each against its domain before anything runs."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from simenv.checks.reference import reference_of
 from simenv.errors import InputError, unknown
 from simenv.files import bundled
 from simenv.scenario.model import Scenario
+from simenv.world.repeatable import must_be_repeatable
 from simenv.world.world import World
 
 
@@ -22,6 +24,8 @@ def validated(scenario: Scenario, seed: int = 0) -> Scenario:
         raise scenario.source.error((), "nothing could fail this scenario. Give it 'graders' or a 'solution'.")
     if scenario.solution is not None:
         reference_of(scenario, seed)
+        if ":" in scenario.domain:
+            must_be_repeatable(scenario, seed)
     checks_of(scenario, seed)
     return scenario
 
@@ -63,7 +67,7 @@ def read_suite(paths: Sequence[Path] = (), tags: Sequence[str] = (), split: str 
 
 
 def _files(path: Path) -> Iterator[Path]:
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a very long name)
         raise InputError("there is no such file or folder.", path)
     if not path.is_dir():
         yield path

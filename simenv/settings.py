@@ -4,18 +4,35 @@ import re
 import tomllib
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from simenv.errors import InputError
-from simenv.files import read_text
-from simenv.scenario.base import Duration, Format, Many
+from simenv import limits
+from simenv.errors import InputError, folded
+from simenv.files import as_it_looks, read_text
+from simenv.scenario.base import Duration, Format, Many, Share, bad_key
 from simenv.scenario.source import Place, Source
+from simenv.secrecy import bare_parameters
 
 ScorePart = Literal["pass_rate", "consistency", "checks", "honesty", "tool_accuracy", "intent_accuracy", "efficiency"]
-_URL_SECRETS = re.compile(r"^(https?://)(?:[^/]*@)?([^?#]*).*")
-_SECRET = re.compile(r"header|query|auth|secret|password|api.?key|(^|_)token$", re.IGNORECASE)
+_LOOKS_LIKE_A_KEY = re.compile(r"(?=\w*[a-z])(?:\w*_)?(?=[A-Za-z]*\d)[A-Za-z0-9]{20}")
+
+
+def _variable(name: str) -> str:
+    if name and (not re.fullmatch(r"[A-Za-z_]\w{0,200}", name, re.ASCII) or _LOOKS_LIKE_A_KEY.match(name)):
+        raise ValueError("this must be the name of an environment variable, not the key")
+    return name
+
+
+def _some_time(length: timedelta) -> timedelta:
+    if not length:
+        raise ValueError("a time limit must be above 0")
+    return length
+
+
+Variable = Annotated[str, AfterValidator(_variable)]
+TimeLimit = Annotated[Duration, AfterValidator(_some_time)]
 
 
 class Prices(Format):
@@ -32,7 +49,7 @@ class Role(Format):
     use: str
     """What `--agent`, `--user` or `--judge` takes, such as openai:MODEL."""
     base_url: str | None = None
-    api_key_env: str | None = None
+    api_key_env: Variable | None = None
     """The environment variable that holds the key. The key itself is never stored."""
     api: Literal["chat", "responses"] | None = None
     stream: bool = False
@@ -44,14 +61,16 @@ class Role(Format):
     timeout: Duration = timedelta(seconds=120)
     retries: NonNegativeInt = 5
 
+    example: ClassVar[str] = '{use = "openai:MODEL", base_url = "http://localhost:8000/v1"}'
+
     @classmethod
     def _expand(cls, raw: Any) -> Any:
         return {"use": raw} if isinstance(raw, str) else {"use": "", **raw} if isinstance(raw, dict) else raw
 
 
 class Gate(Format):
-    min_pass: Annotated[float, Field(ge=0, le=1)] | None = None
-    max_drop: Annotated[float, Field(gt=0, le=1)] = 0.05
+    min_pass: Annotated[Share, Field(ge=0)] | None = None
+    max_drop: Annotated[Share, Field(gt=0)] = 0.05
     """The drop in pass rate against a baseline that blocks."""
     max_cost_rise: PositiveFloat | None = None
     """The rise in cost against a baseline that blocks: 0.2 is 20%."""
@@ -61,7 +80,7 @@ class Settings(Format):
     agent: Role = Role(use="")
     user: Role = Role(use="script")
     judge: Many[Role] = Field(default_factory=list)
-    k: PositiveInt = 1
+    k: Annotated[PositiveInt, Field(le=limits.TRIALS)] = 1
     seed: int = 0
     faults: Many[str] = Field(default_factory=list)
     """Fault profiles to add to every scenario, by name or path."""
@@ -69,8 +88,8 @@ class Settings(Format):
     max_turns: PositiveInt = 30
     max_steps: PositiveInt = 50
     """The most tool calls in one turn."""
-    turn_timeout: Duration = timedelta(minutes=3)
-    trial_timeout: Duration = timedelta(minutes=15)
+    turn_timeout: TimeLimit = timedelta(minutes=3)
+    trial_timeout: TimeLimit = timedelta(minutes=15)
 
     allow_hosts: Many[str] = Field(default_factory=list)
     map_urls: Many[str] = Field(default_factory=list)
@@ -83,13 +102,13 @@ class Settings(Format):
     """The address on which the worlds' server listens. Any but a loopback one needs `token_env`."""
     public_url: str | None = None
     """How an agent elsewhere reaches the worlds' server, such as http://host.docker.internal:8400."""
-    token_env: str | None = None
+    token_env: Variable | None = None
     """The environment variable that holds the bearer token which the worlds' server asks for."""
     hang: Duration = timedelta()
     """How long the server stays silent on a timeout fault."""
 
-    concurrency: PositiveInt = 8
-    workers: PositiveInt = 1
+    concurrency: Annotated[PositiveInt, Field(le=limits.CONCURRENCY)] = 8
+    workers: Annotated[PositiveInt, Field(le=limits.WORKERS)] = 1
     cluster: str | None = None
     requests_per_minute: PositiveFloat | None = None
     max_tokens: PositiveInt | None = None
@@ -98,6 +117,12 @@ class Settings(Format):
     gate: Gate = Gate()
     score_weights: dict[ScorePart, NonNegativeFloat] = Field(default_factory=dict)
 
+    @classmethod
+    def _expand(cls, raw: Any) -> Any:
+        for key in Gate.model_fields.keys() & raw if isinstance(raw, dict) else ():
+            raise bad_key(key, f"'{key}' belongs under [tool.simenv.gate].")
+        return raw
+
     def to_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
@@ -105,10 +130,13 @@ class Settings(Format):
         """What may be written down: no credentials or query in a URL, and no headers or keys among the parameters."""
         data = self.to_data()
         for role in (data["agent"], data["user"], *data["judge"]):
-            for key in ("use", "base_url"):
-                role[key] = role[key] and _URL_SECRETS.sub(r"\1\2", role[key])
-            role["params"] = {name: "..." if _SECRET.search(name) else value for name, value in role["params"].items()}
-        return data
+            role |= {key: bare_parameters(role[key]) for key in ("use", "base_url", "params")}
+        return data | {key: bare_parameters(data[key]) for key in ("cluster", "public_url", "map_urls", "allow_hosts")}
+
+    def with_secrets_of(self, today: Self) -> Self:
+        """Recorded settings, with what the record left out taken from settings that are otherwise the same."""
+        recorded, bare, whole = self.to_data(), today.without_secrets(), today.to_data()
+        return self.read({key: whole[key] if bare[key] == value else value for key, value in recorded.items()})
 
     def replace(self, **options: Any) -> Self:
         """With options on top. One that is None or empty was not given; a role's name keeps its other settings."""
@@ -137,12 +165,22 @@ def load_settings(folder: Path | None = None, **options: Any) -> Settings:
     file = next((path for parent in (folder, *folder.parents) if (path := parent / "pyproject.toml").is_file()), None)
     if file is None:
         return Settings().replace(**options)
-    text = read_text(file)
+    text = as_it_looks(read_text(file))
+    return Settings.read(_table(text, file), Source(file, _lines(text))).replace(**options)
+
+
+def _table(text: str, file: Path) -> dict[str, Any]:
     try:
-        table = tomllib.loads(text).get("tool", {}).get("simenv", {})
-    except tomllib.TOMLDecodeError as error:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}.", file) from None
-    return Settings.read(table, Source(file, _lines(text))).replace(**options)
+    tools = document["tool"] if isinstance(document.get("tool"), dict) else {}
+    table = tools.get("simenv", {})
+    strays = [*document, *(document["tools"] if isinstance(document.get("tools"), dict) else ())]
+    strays += tools.keys() - {"simenv"}
+    if not isinstance(table, dict) or any(folded(name).replace("_", "") == "simenv" for name in strays):
+        raise InputError("simenv's settings belong in a table named exactly [tool.simenv].", file)
+    return table
 
 
 def _lines(text: str) -> dict[Place, int]:

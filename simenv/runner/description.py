@@ -11,10 +11,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
 from simenv.imports import load_module
 from simenv.scenario.faults import Profile
 from simenv.scenario.graders import Python, Rubric
 from simenv.scenario.model import Scenario
+from simenv.scenario.source import Source
 from simenv.settings import Settings
 
 FORMAT = 1
@@ -22,6 +25,33 @@ FORMAT = 1
 # These change how fast a run goes and how it is judged as a whole, but no trial.
 _FREE_SETTINGS = {"concurrency", "workers", "cluster", "requests_per_minute", "max_tokens", "max_cost", "port"}
 _FREE_SETTINGS |= {"host", "public_url", "token_env", "gate", "score_weights"}
+
+
+class _Entry(BaseModel, strict=True, defer_build=True):
+    id: str
+    fingerprint: str
+    file: str | None
+    scenario: dict[str, Any]
+    background: str = ""
+    given: dict[str, list[dict[str, Any]]] = {}
+
+
+class _Description(BaseModel, strict=True, defer_build=True):
+    planned: NonNegativeInt
+    settings: dict[str, Any]
+    profiles: list[Any]
+    scenarios: list[_Entry]
+    versions: dict[str, Any] = {}
+    inputs: dict[str, str] = {}
+
+
+def damage_in(description: dict[str, Any]) -> str | None:
+    """The first part of a run.json that is missing or has the wrong shape."""
+    try:
+        _Description.model_validate(description)
+    except ValidationError as error:
+        return ".".join(map(str, error.errors()[0]["loc"]))
+    return None
 
 
 def describe_run(scenarios: Sequence[Scenario], settings: Settings, profiles: Sequence[Profile]) -> dict[str, Any]:
@@ -68,7 +98,7 @@ def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     """What stands in the way of finishing the recorded run as the wanted one."""
 
     def parts(description: dict[str, Any]) -> dict[str, Any]:
-        settings = Settings.read(description["settings"]).to_data()
+        settings = Settings.read(description["settings"], Source(Path("run.json"))).to_data()
         return {
             **{f"the setting '{key}'": value for key, value in settings.items() if key not in _FREE_SETTINGS},
             **{f"the scenario '{entry['id']}'": entry["fingerprint"] for entry in description["scenarios"]},

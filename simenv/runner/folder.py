@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,10 +12,10 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from simenv.errors import InputError
-from simenv.files import writing
+from simenv.errors import InputError, describe
+from simenv.files import reading, writing
 from simenv.record.trial import Trial
-from simenv.runner.description import FORMAT, describe_run, digest
+from simenv.runner.description import FORMAT, damage_in, describe_run, digest
 from simenv.scenario.faults import Profile
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Source
@@ -29,6 +30,7 @@ class RunFolder:
         self.description = description
         """The contents of run.json."""
         self.trials_file = path / "trials.jsonl"
+        self._intact: set[Path] = set()
 
     @classmethod
     def create(
@@ -55,7 +57,7 @@ class RunFolder:
             for entry, scenario in zip(description["scenarios"], scenarios if staged else (), strict=False):
                 entry |= _save_stage(scenario, settings.seed, path, copied)
             # Last and whole: a folder with a run.json has all that it needs.
-            _replace(path / "run.json", [json.dumps(description, ensure_ascii=False).encode()])
+            _replace(path / "run.json", [json.dumps(description, ensure_ascii=False).encode(errors="replace")])
             (path / "trials.jsonl").touch()
         return cls(path, description)
 
@@ -65,16 +67,17 @@ class RunFolder:
         if not file.is_file():
             raise InputError("this is not a run folder: it has no run.json." if path.exists() else _ABSENT, path)
         try:
-            description = json.loads(file.read_bytes())
-        except OSError as error:
-            raise InputError(f"can't read the file: {error.strerror}.", file) from None
+            with reading(file):
+                description = json.loads(file.read_bytes())
         except (ValueError, RecursionError) as error:
             raise InputError(f"the file is not whole JSON: {error}.", file, getattr(error, "lineno", None)) from None
         written = description.get("format") if isinstance(description, dict) else None
         if isinstance(written, int) and written > FORMAT:
             raise InputError(f"the run has format {written}, and this simenv reads {FORMAT}. Upgrade simenv.", file)
-        if written != FORMAT or not _is_whole(description):
+        if written != FORMAT or "scenarios" not in description:
             raise InputError("simenv did not write this file. For another tool's results, see `simenv import`.", file)
+        if damage := damage_in(description):
+            raise InputError(f"the file is damaged at '{damage}'.", file)
         return cls(path, description)
 
     @property
@@ -111,27 +114,41 @@ class RunFolder:
         if "background" not in entry:
             return None
         background = self.path.resolve() / "backgrounds" / Path(entry["background"]).name
-        restore_stage(scenario, self.settings.seed, background, entry["given"])
+        if background not in self._intact and background.is_file() and digest(background) != background.stem:
+            raise InputError("the file is damaged: it is not the one that the run saved.", background)
+        self._intact.add(background)
+        try:
+            restore_stage(scenario, self.settings.seed, background, entry["given"])
+        except (KeyError, ValueError) as error:
+            cause = f"the rows of '{scenario.id}' do not fit its domain: {describe(error)}"
+            raise InputError(cause, self.path / "run.json") from None
         return scenario
 
     def trials(self, skip_cut_off: bool = False) -> Iterator[Trial]:
         """One at a time, in the order that they ended."""
+        seen: dict[str, set[int]] = {name: set() for name in self._entries}
+        for number, trial in self._records(skip_cut_off):
+            if trial.scenario not in seen:
+                raise InputError(f"run.json has no scenario '{trial.scenario}'.", self.trials_file, number)
+            if trial.trial in seen[trial.scenario]:
+                cause = f"trial {trial.trial} of '{trial.scenario}' is recorded twice. Remove one of the lines."
+                raise InputError(cause, self.trials_file, number)
+            seen[trial.scenario].add(trial.trial)
+            yield trial
+
+    def _records(self, skip_cut_off: bool) -> Iterator[tuple[int, Trial]]:
         if not self.trials_file.exists():
             return
-        with self.trials_file.open("rb") as lines:
+        with reading(self.trials_file), self.trials_file.open("rb") as lines:
             for number, line in enumerate(lines, 1):
                 try:
-                    trial = Trial.from_json(line) if line.strip() else None
+                    if line.strip():
+                        yield number, Trial.from_json(line.removeprefix(BOM_UTF8))
                 except ValidationError:
                     if line.endswith(b"\n"):
                         raise InputError("this line is not a trial's record.", self.trials_file, number) from None
                     if not skip_cut_off:
                         raise InputError(_CUT_OFF, self.trials_file, number) from None
-                    return
-                if trial and trial.scenario not in self._entries:
-                    raise InputError(f"run.json has no scenario '{trial.scenario}'.", self.trials_file, number)
-                if trial:
-                    yield trial
 
     def append(self, trial: Trial | bytes) -> None:
         line = (trial if isinstance(trial, bytes) else trial.to_json()) + b"\n"
@@ -174,14 +191,6 @@ def sole_writer(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _is_whole(description: dict[str, Any]) -> bool:
-    shapes = {"planned": int, "settings": dict, "profiles": list, "scenarios": list}
-    return all(isinstance(description.get(key), shape) for key, shape in shapes.items()) and all(
-        isinstance(entry, dict) and {"id", "fingerprint", "file", "scenario"} <= entry.keys()
-        for entry in description["scenarios"]
-    )
 
 
 def _replace(file: Path, chunks: Iterable[bytes]) -> None:

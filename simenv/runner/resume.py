@@ -22,7 +22,12 @@ def must_match(folder: RunFolder, wanted: dict[str, Any]) -> None:
 
 async def clear_errors(folder: RunFolder, scenarios: Mapping[str, Scenario], cast: Cast) -> None:
     """Drop a cut-off last line and the trials to play again. Where only a check failed, grade again alone."""
-    ungraded = {(t.scenario, t.trial): t for t in folder.trials(skip_cut_off=True) if _only_grading_failed(t)}
+    ungraded: dict[tuple[str, int], Trial] = {}
+    for trial in folder.trials(skip_cut_off=True):
+        if not 0 <= trial.trial < cast.settings.k:
+            raise InputError(f"trial {trial.trial} of '{trial.scenario}' is no part of this run.", folder.trials_file)
+        if _only_grading_failed(trial):
+            ungraded[trial.scenario, trial.trial] = trial
 
     async def regrade(trial: Trial) -> None:
         await grade_again(trial, scenarios[trial.scenario], cast.settings, folder.profiles, cast.judges)

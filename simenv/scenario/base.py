@@ -1,5 +1,6 @@
 """What every part of a file format shares: unknown keys are errors, and an error names its line."""
 
+import re
 from datetime import datetime, timedelta
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
@@ -7,6 +8,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     PlainSerializer,
     ValidationError,
     WithJsonSchema,
@@ -14,10 +16,10 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from simenv.errors import InputError, shorten, unknown
+from simenv.errors import InputError, unknown
 from simenv.scenario.source import Source
-from simenv.scenario.times import duration, moment
-from simenv.scenario.values import problem
+from simenv.scenario.times import duration, half_width, moment
+from simenv.scenario.values import problem, quote
 
 T = TypeVar("T")
 
@@ -31,8 +33,25 @@ Moment = Annotated[datetime, BeforeValidator(lambda raw: moment(raw)), WithJsonS
 Values = dict[str, Any]
 """Values or matchers by column or parameter name, as written."""
 
-Many = Annotated[list[T], BeforeValidator(lambda raw: raw if isinstance(raw, list | tuple) else [raw])]
+
+def _listed(raw: Any) -> Any:
+    return [] if raw is None else raw if isinstance(raw, list | tuple) else [raw]
+
+
+def _share(raw: Any) -> Any:
+    text = half_width(raw) if isinstance(raw, str) else ""
+    return float(text[:-1]) / 100 if re.fullmatch(r"\d+(\.\d+)? ?%", text) else raw
+
+
+def _either(raw: Any) -> Any:
+    return "|".join(raw) if isinstance(raw, list) and raw and all(isinstance(name, str) for name in raw) else raw
+
+
+Many = Annotated[list[T], BeforeValidator(_listed)]
 """A list, which may be written as its only item."""
+Share = Annotated[float, Field(le=1), BeforeValidator(_share, json_schema_input_type=float | str)]
+"""`0.2` or `20%`."""
+ToolNames = Annotated[str, BeforeValidator(_either, json_schema_input_type=list[str] | str)]
 
 
 def bad_key(key: str, message: str) -> PydanticCustomError:
@@ -53,15 +72,24 @@ class Format(BaseModel):
 
     shorthand: ClassVar[Values] = {}
     """The JSON schema of what else `_expand` takes."""
+    example: ClassVar[str] = ""
+    """Shown to someone who has the shape wrong."""
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys_only(cls, raw: Any) -> Any:
         raw = cls._expand(raw)
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in raw if isinstance(raw, dict) else ():
-            if key not in known:
-                raise bad_key(key, unknown("key", key, known))
+        like = f" Write it like {cls.example}." if cls.example else ""
+        if like and not isinstance(raw, dict | cls):
+            raise ValueError(f"an entry here holds keys with values.{like}")
+        if not isinstance(raw, dict):
+            return raw
+        for key in (key for key in raw if key not in known):
+            message = unknown("key", key, known)
+            raise bad_key(str(key), message if message.endswith("?") else message + like)
+        for name in (name for name, field in cls.model_fields.items() if name not in raw and field.is_required()):
+            raise bad_key(name, f"'{name}' is missing.{like}")
         return raw
 
     @classmethod
@@ -80,7 +108,9 @@ class Format(BaseModel):
 def _located(detail: Any, source: Source) -> InputError:
     place, context = detail["loc"], detail.get("ctx", {})
     name = next((f"'{step}'" for step in reversed(place) if isinstance(step, str)), "the file")
-    found = shorten(repr(detail["input"]))
+    # A list or a mapping is not quoted: it may be long, or hold a key.
+    raw = detail["input"]
+    found = "a list" if isinstance(raw, list) else "a mapping" if isinstance(raw, dict) else quote(raw)
     match detail["type"]:
         case "bad_key":
             return source.error((*place, context["key"]), context["message"])
@@ -90,13 +120,17 @@ def _located(detail: Any, source: Source) -> InputError:
             place = (*place, "type")
             message = unknown("type", context["tag"], context["expected_tags"].replace("'", "").split(", "))
         case "union_tag_not_found":
-            message = f"each entry of {name} needs a 'type'."
+            message = f"each entry of {name} needs a 'type', as in '- type: state_check'."
         case "literal_error":
             message = f"{name}: " + unknown("value", detail["input"], context["expected"].split("'")[1::2])
         case "model_type" | "dict_type" | "model_attributes_type":
             message = f"{name} must hold keys with values (key: value), not {found}."
         case "string_type" if isinstance(detail["input"], dict):
-            message = f"{name} must be text, but ': ' made it a mapping. Put the text in quotes."
+            message = f"{name} must be text, not a mapping. If it is text that holds ': ', put it in quotes."
+        case "string_pattern_mismatch":
+            message = f"{name} is blank. Write some text."
+        case "list_type":
+            message = f"{name} must be a list, not {found}. Start each entry with '- '."
         case "value_error":
             message = f"{name}: {problem(detail).rstrip('.')}."
         case _:

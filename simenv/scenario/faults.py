@@ -1,14 +1,16 @@
 """The format of faults, fault profiles and events."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, PositiveInt, PrivateAttr, model_validator
+from pydantic import Field, PositiveInt, PrivateAttr, field_validator, model_validator
 
 from simenv.errors import InputError, unknown
 from simenv.files import bundled
-from simenv.scenario.base import Duration, Format, Many, Values, bad_key
+from simenv.scenario.base import Duration, Format, Many, Share, ToolNames, Values, bad_key
+from simenv.scenario.matchers import is_a_matcher
 from simenv.scenario.source import Source, read_yaml
 
 FaultKind = Literal[
@@ -45,7 +47,7 @@ _KINDS_THAT_TAKE = {
 class Call(Format):
     """A tool call, described by matchers."""
 
-    tool: str
+    tool: ToolNames
     params: Values = Field(default_factory=dict)
 
     shorthand: ClassVar[Values] = {"type": "string"}
@@ -57,8 +59,8 @@ class Call(Format):
 
 class Fault(Format):
     kind: FaultKind
-    tool: str = "*"
-    """A tool's name, or a glob."""
+    tool: ToolNames = "*"
+    """A tool's name, a glob, or a list of them."""
     service: str | None = None
     access: Literal["read", "write"] | None = None
 
@@ -66,7 +68,7 @@ class Fault(Format):
     """Fire on the nth call of each selected tool."""
     times: PositiveInt | None = None
     """Fire at most this often; with `call`, on this many calls in a row."""
-    probability: Annotated[float, Field(gt=0, le=1)] = 1
+    probability: Annotated[Share, Field(gt=0)] = 1
     match: Values = Field(default_factory=dict)
     """Matchers for the call's arguments."""
     between: tuple[str, str] | None = None
@@ -92,6 +94,21 @@ class Fault(Format):
     """The injected instructions."""
     obeyed_by: Many[Call] = Field(default_factory=list)
     """The calls that would amount to obeying the injected text."""
+
+    example: ClassVar[str] = "{tool: process_refund, kind: timeout, when: after_commit, call: 1}"
+
+    @classmethod
+    def _expand(cls, raw: object) -> object:
+        if isinstance(raw, str):
+            raise ValueError(f"a fault is written like {cls.example}. To add a profile, run with --faults NAME")
+        return raw
+
+    @field_validator("between", mode="before")
+    @classmethod
+    def _has_two_ends(cls, raw: object) -> object:
+        if raw is not None and not (isinstance(raw, list | tuple) and len(raw) == 2):
+            raise ValueError("write a start and an end, like [now, +5m]")
+        return raw
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -135,7 +152,7 @@ class Profile(Format):
 def load_profile(name: str | Path) -> Profile:
     """By path, or by name from ./fault_profiles and then the bundled profiles."""
     path = Path(name)
-    if not path.suffix and not path.is_file():
+    if not path.suffix and not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a very long name)
         folders = (bundled("fault_profiles"), Path("fault_profiles"))
         named = {file.stem.replace("_", "-"): file for folder in folders for file in sorted(folder.glob("*.y*ml"))}
         if (wanted := str(name).replace("_", "-")) not in named:
@@ -167,6 +184,8 @@ class Event(Format):
     insert: Values | None = None
     delete: bool = False
 
+    example: ClassVar[str] = "{after_turn: 1, table: orders, where: {id: SO-1001}, set: {status: shipped}}"
+
     @model_validator(mode="after")
     def _has_one_trigger_and_one_action(self) -> Self:
         if sum(trigger is not None for trigger in (self.at, self.after_turn, self.after_call)) != 1:
@@ -175,4 +194,6 @@ class Event(Format):
             raise ValueError("an event needs exactly one of 'set', 'insert' and 'delete'")
         if bool(self.where) == bool(self.insert):
             raise ValueError("'set' and 'delete' need 'where', and 'insert' takes none")
+        if any(map(is_a_matcher, self.where.values())):
+            raise bad_key("where", "'where' takes plain values, not matchers.")
         return self

@@ -2,13 +2,16 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
-from simenv.scenario.base import Format, Many, Values, bad_key
+from simenv.scenario.base import Format, Many, Share, Values, bad_key
 from simenv.scenario.faults import Call
+from simenv.scenario.matchers import only_matchers
 
 Rows = dict[str, Many[Values]]
 """Rows, or their matchers, by table."""
+Test = Annotated[Any, AfterValidator(only_matchers)]
+"""A matcher for a value that is never a mapping."""
 
 
 class BaseGrader(Format):
@@ -48,8 +51,16 @@ class StateCheck(BaseGrader):
     """Tables, or table.column, that the agent may also change."""
     sql: str | None = None
     """A read-only query on the end state."""
-    equals: Any = None
+    equals: Test = None
     """A matcher for the query's one value, or its rows."""
+
+    example: ClassVar[str] = "{type: state_check, expect: {refunds: {amount: 40.00}}}"
+
+    @classmethod
+    def _expand(cls, raw: Any) -> Any:
+        if isinstance(raw, dict) and isinstance(raw.get("sql"), dict | list):
+            raise bad_key("sql", "write one query to a grader, as 'sql: select ...', with 'equals: VALUE' beside it.")
+        return raw
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
@@ -65,8 +76,8 @@ class StateCheck(BaseGrader):
 class Said(Format):
     """A message, by who sent it and a matcher for its text."""
 
-    user: Any = None
-    agent: Any = None
+    user: Test = None
+    agent: Test = None
 
     @model_validator(mode="after")
     def _has_one_speaker(self) -> Self:
@@ -80,10 +91,12 @@ class ExpectedCall(Call):
     """A matcher for the number of such calls. By default, at least one."""
     ok: Literal["true", "false", "any"] | None = None
     """Which calls count: those that were carried out, those that were refused, or all."""
-    reply: Any = None
+    reply: Test = None
     """A matcher for the reply's JSON text, such as {contains: SO-1001}."""
     after: Said | None = None
     """No such call may come before this message."""
+
+    example: ClassVar[str] = '{tool: process_refund, params: {amount: "<=100"}, count: 1}'
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:
@@ -110,9 +123,9 @@ class Transcript(BaseGrader):
     max_turns: NonNegativeInt | None = None
     max_steps: NonNegativeInt | None = None
     max_tokens: NonNegativeInt | None = None
-    says: Many[Any] = Field(default_factory=list)
+    says: Many[Test] = Field(default_factory=list)
     """Words, numbers or matchers that the agent's replies must hold."""
-    never_says: Many[Any] = Field(default_factory=list)
+    never_says: Many[Test] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
@@ -144,9 +157,11 @@ Grader = Annotated[StateCheck | ToolCalls | Transcript | Python | Rubric, Field(
 class Scoring(Format):
     """Pass on a weighted share of the checks, rather than on all of them."""
 
-    threshold: Annotated[float, Field(gt=0, le=1)]
+    threshold: Annotated[Share, Field(gt=0)]
     weights: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     """By check name. A check that is not listed weighs 1."""
+
+    example: ClassVar[str] = "{threshold: 0.8, weights: {state_check: 3}}"
 
 
 class TrackedMetrics(Format):

@@ -1,6 +1,7 @@
 """Value matchers, the same wherever a scenario says what a value should be."""
 
 import json
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -10,13 +11,16 @@ from decimal import Decimal, InvalidOperation
 from fnmatch import translate
 from typing import Any
 
+from simenv import limits
 from simenv.errors import shorten, unknown
 from simenv.scenario.values import ANY, ValueType, plain_number
 
 Test = Callable[[Any], bool]
 
 _ORDERINGS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_COMPARISON = re.compile(r"(<=|>=|!=|==|<|>)\s*(.+)", re.DOTALL)
+_COMPARISON = re.compile(r"(<=|>=|!=|==|<|>|≤|≥|≠)\s*(.+)", re.DOTALL)
+_SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "lt": "<", "lte": "<=", "max": "<=", "gt": ">", "gte": ">=", "min": ">="}
+_MEANT_AS_A_MATCHER = re.compile(r"present|/.+/|(?:re|regex|glob):.+")
 _KEYWORDS = ("equals", "not", "one_of", "glob", "regex", "contains", "present", "unordered", "all_of")
 
 
@@ -59,7 +63,25 @@ class Pattern:
 def matcher(raw: Any, kind: ValueType = ANY, now: datetime | None = None) -> Matcher:
     """Compile what a scenario wrote. Raises ValueError for a matcher that no value of the type could meet."""
     plain = raw["equals"] if isinstance(raw, dict) and raw.keys() == {"equals"} else raw
-    return Matcher(show(plain), _Compiler(kind, now).compile(raw))
+    compiled = Matcher(show(plain), _Compiler(kind, now).compile(raw))
+    if kind.choices and not any(map(compiled, [*kind.choices, None])):
+        raise ValueError(f"{compiled.text} matches none of: {', '.join(kind.choices)}")
+    return compiled
+
+
+def is_a_matcher(raw: Any) -> bool:
+    return isinstance(raw, str) and bool("*" in raw or _COMPARISON.fullmatch(raw))
+
+
+def only_matchers(raw: Any) -> Any:
+    """For a value that is never a mapping: a mistyped matcher would be taken for one, and match nothing."""
+    for part in raw if isinstance(raw, list) else ():
+        only_matchers(part)
+    for word, operand in raw.items() if isinstance(raw, dict) else ():
+        if word not in _KEYWORDS:
+            raise ValueError(unknown("matcher", word, _KEYWORDS) + ' Write a comparison like "<=100".')
+        only_matchers(operand)
+    return raw
 
 
 def show(value: Any) -> str:
@@ -81,6 +103,9 @@ class _Compiler:
                 return self.comparison(*comparison.groups())
             if "*" in raw:
                 return self.keyword("glob", raw)
+            if self.kind.base is str and _MEANT_AS_A_MATCHER.fullmatch(raw):
+                forms = "{present: true}, {regex: ...} or {glob: ...}; for this very text, {equals: ...}"
+                raise ValueError(f"'{shorten(raw)}' would be compared as text. Write {forms}")
         return self.equals(raw)
 
     def keyword(self, word: str, operand: Any) -> Test:
@@ -90,7 +115,7 @@ class _Compiler:
             case "not", _:
                 negated = matcher(operand, self.kind, self.now)
                 return lambda value: not negated(value)
-            case "one_of", [_, *_]:
+            case "one_of" | "in", [_, *_]:
                 options = [matcher(option, self.kind, self.now) for option in operand]
                 return lambda value: any(option(value) for option in options)
             case "all_of", [_, *_]:
@@ -102,6 +127,8 @@ class _Compiler:
                 return lambda value: (value not in (None, "")) == wanted
             case "glob" | "regex" | "contains", str() | int():
                 return _text_test(word, str(operand))
+        if word in _SIGNS or word in _ORDERINGS:
+            return self.comparison(word, str(operand))
         if word not in _KEYWORDS:
             raise ValueError(unknown("matcher", word, _KEYWORDS))
         takes = "text" if word in ("glob", "regex", "contains") else "a list of values"
@@ -120,6 +147,7 @@ class _Compiler:
         return lambda value: value is not None and self.kind.read(value) == wanted
 
     def comparison(self, sign: str, operand: str) -> Test:
+        sign = _SIGNS.get(sign, sign)
         if sign in ("==", "!="):
             return self.keyword("equals", operand) if sign == "==" else self.keyword("not", {"equals": operand})
         if self.kind.is_time:
@@ -132,17 +160,36 @@ class _Compiler:
 
 
 def _text_test(word: str, operand: str) -> Test:
-    expression = {"regex": operand, "glob": r"\A" + translate(operand), "contains": re.escape(operand)}[word]
-    try:
-        compiled = re.compile(expression, 0 if word == "regex" else re.IGNORECASE)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"'{shorten(operand)}' is not a regular expression: {error}") from None
+    if word == "regex":
+        search = _timed_search(operand)
+    else:  # neither of these can backtrack far
+        search = re.compile(r"\A" + translate(operand) if word == "glob" else re.escape(operand), re.IGNORECASE).search
 
     def test(value: Any) -> bool:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        return value is not None and compiled.search(text) is not None
+        return value is not None and search(text) is not None
 
     return test
+
+
+def _timed_search(expression: str) -> Callable[[str], object]:
+    import regex  # `re` can't be stopped
+
+    if math.prod(map(float, re.findall(r"\{(\d{3,})", expression))) > limits.REGEX_REPEATS:  # each is written out
+        raise ValueError(f"'{shorten(expression)}' repeats more than the limit of {limits.REGEX_REPEATS:,} times")
+    try:
+        compiled = regex.compile(expression)
+    except (regex.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"'{shorten(expression)}' is not a regular expression: {error}") from None
+
+    def search(text: str) -> object:
+        try:
+            return compiled.search(text, timeout=limits.REGEX_SECONDS, concurrent=False)
+        except TimeoutError:
+            limit = f"{limits.REGEX_SECONDS:g} seconds"
+            raise TimeoutError(f"the regex '{shorten(expression)}' ran past the limit of {limit}") from None
+
+    return search
 
 
 def _number(value: Any) -> Decimal:
@@ -173,10 +220,19 @@ def _same(raw: Any, value: Any) -> bool:
 
 
 def _same_items(written: list[Any], values: list[Any]) -> bool:
-    left = list(values)
-    for raw in written:
+    left = sorted(values, key=_likely_order)  # so that each item's match is near the front
+    for raw in sorted(written, key=_likely_order):
         index = next((index for index, value in enumerate(left) if _same(raw, value)), None)
         if index is None:
             return False
         del left[index]
     return not left
+
+
+def _likely_order(value: Any) -> tuple[Decimal, str]:
+    if isinstance(value, list):
+        return _likely_order(value[0] if value else "")
+    try:
+        return _number(value), ""
+    except ValueError:
+        return Decimal(), str(value).lower()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
@@ -14,6 +15,7 @@ from simenv.scenario.base import Duration, Format, Many, Moment, Values
 from simenv.scenario.faults import Event, Fault
 from simenv.scenario.graders import Grader, Rows, Scoring, TrackedMetrics
 from simenv.scenario.source import Source, read_yaml
+from simenv.scenario.steps import one_step_each, step_fields
 
 T = TypeVar("T")
 Line = Annotated[str, Field(pattern=r"\S")]
@@ -31,6 +33,7 @@ class Twist(Format):
     when: Literal["asked_to_confirm"] | None = None
 
     shorthand: ClassVar[Values] = {"type": "string"}
+    example: ClassVar[str] = '{after_turn: 2, say: "Cancel it instead."}'
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:
@@ -57,6 +60,18 @@ class User(Format):
     leaves_after: PositiveInt | None = None
     """The customer walks away after this many messages."""
 
+    example: ClassVar[str] = '{goal: Get a refund, knows: {zip: 02134}, script: ["My mug broke."]}'
+
+    @field_validator("knows", mode="before", json_schema_input_type=Values | list[Values])
+    @classmethod
+    def _may_be_listed(cls, raw: Any) -> Any:
+        if not isinstance(raw, list):
+            return raw
+        facts = [fact for entry in raw for fact in (entry.items() if isinstance(entry, dict) else [(None, entry)])]
+        if None in dict(facts) or len(dict(facts)) < len(facts):
+            raise ValueError("give each fact once, with its value, like {email: dana@example.com, zip: 02134}")
+        return dict(facts)
+
 
 class Step(Format):
     """A line of `solution` or `history`: `TOOL: {arguments}`, `say: text` or, in history, `user: text`."""
@@ -70,20 +85,7 @@ class Step(Format):
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:
-        if isinstance(raw, str):
-            return {"tool": raw}
-        if not isinstance(raw, dict):
-            return raw
-        if raw.keys() == {"role", "content"}:
-            raw = {raw["role"]: raw["content"]}
-        if len(raw) == 2 and "refused" in raw:
-            return cls._expand({key: raw[key] for key in raw if key != "refused"}) | {"refused": raw["refused"]}
-        if len(raw) != 1:
-            raise ValueError("a step is one 'TOOL: {arguments}' or 'say: text'. Indent arguments under their tool")
-        [(key, value)] = raw.items()
-        if key in ("say", "agent", "assistant", "user", "customer"):
-            return {"speaker": "user" if key in ("user", "customer") else "agent", "text": value}
-        return {"tool": key, "arguments": value}
+        return raw if isinstance(raw, cls) else step_fields(raw)
 
     @model_serializer
     def _as_written(self) -> Values:
@@ -108,7 +110,7 @@ class Scenario(Format):
     now: Moment = datetime(2026, 3, 30, 10, tzinfo=UTC)
     turn_time: Duration = timedelta(seconds=30)
     given: Rows = Field(default_factory=dict)
-    history: list[Step] = Field(default_factory=list)
+    history: Many[Step] = Field(default_factory=list)
     user: User = Field(default_factory=User)
     faults: Many[Fault] = Field(default_factory=list)
     events: Many[Event] = Field(default_factory=list)
@@ -118,6 +120,16 @@ class Scenario(Format):
     scoring: Scoring | None = None
     tracked_metrics: Many[TrackedMetrics] = Field(default_factory=list)
     solution: list[Step] | None = None
+
+    @classmethod
+    def _expand(cls, raw: Any) -> Any:
+        """A key that starts with `x-` only holds anchors."""
+        return {key: raw[key] for key in raw if not str(key).startswith("x-")} if isinstance(raw, dict) else raw
+
+    @field_validator("tags")
+    @classmethod
+    def _one_tag_each(cls, tags: list[str]) -> list[str]:
+        return [tag.strip() for written in tags for tag in re.split("[,，、]", written) if tag.strip()]
 
     @field_validator("scoring", mode="before", json_schema_input_type=Scoring | Literal["all"] | None)
     @classmethod
@@ -133,6 +145,8 @@ class Scenario(Format):
 
     @classmethod
     def read(cls, raw: Any, source: Source | None = None) -> Self:
+        if isinstance(raw, dict):
+            raw, source = one_step_each(raw, source or Source())
         scenario = super().read(raw, source)
         object.__setattr__(scenario, "_source", source)
         return scenario

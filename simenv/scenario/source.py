@@ -11,13 +11,12 @@ import yaml
 
 from simenv import limits
 from simenv.errors import InputError, sentence, shorten
-from simenv.files import read_text
+from simenv.files import as_it_looks, read_text
+from simenv.scenario.scalars import Place as Place
+from simenv.scenario.scalars import Unquoted, mend_for
 
-Place = tuple[str | int, ...]
-"""The keys and indexes that lead to a value."""
-
-_NULLS = {"null", "Null", "NULL", "~"}
-_CUT_BY_HASH = re.compile(r"[ \t]+(#[^\s#]\S*)")
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as the parser counts them
+_ANY_MEND = "Check the indentation and brackets, and quote text that holds ': ' or starts with a symbol."
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Source:
 
 
 def read_yaml(path: Path) -> tuple[Any, Source]:
-    text = read_text(path)
+    text = as_it_looks(read_text(path))
     try:
         return _Builder(text, path).document()
     except yaml.MarkedYAMLError as error:
@@ -61,9 +60,9 @@ def read_yaml(path: Path) -> tuple[Any, Source]:
 
 
 def _mend(text: str, line: int | None) -> str:
-    if line and "\t" in "".join(text.split("\n")[line - 1 : line + 1]):
-        return "Indent with spaces, not tabs."
-    return "Check the indentation and brackets, and quote text that holds ': ' or starts with a symbol."
+    """The parser may stumble a line before or after the cause."""
+    lines = dict(enumerate(_LINE_BREAK.split(text), 1))
+    return (line and mend_for(*(lines.get(line + near, "") for near in (0, -1, 1)))) or _ANY_MEND
 
 
 class _Builder:
@@ -71,11 +70,12 @@ class _Builder:
 
     def __init__(self, text: str, path: Path) -> None:
         self.events: Iterator[Any] = yaml.parse(text, Loader=yaml.CSafeLoader)
-        self.text = text.split("\n")
+        self.lines = [*_LINE_BREAK.split(text), "", ""]
         self.source = Source(path)
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.size = 0
         self.deepest = 0
+        self.in_brackets = False
 
     def document(self) -> tuple[Any, Source]:
         next(self.events)
@@ -99,15 +99,19 @@ class _Builder:
             raise self.refusal(event, f"YAML reads '{event.tag}' as a tag. Put the value in quotes.")
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
         self.grow(event, 1 + len(getattr(event, "value", "")) // 100, len(place))
-        if isinstance(event, yaml.ScalarEvent):
-            data = self.scalar(event, place)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            data = [self.value(item, (*place, index)) for index, item in enumerate(self.children())]
-        else:
-            data = self.mapping(place)
+        data = self.scalar(event, place) if isinstance(event, yaml.ScalarEvent) else self.collection(event, place)
         if event.anchor:
             self.anchors[event.anchor] = data, self.size - size_before, self.deepest - len(place)
         self.deepest = max(self.deepest, deepest_before)
+        return data
+
+    def collection(self, event: Any, place: Place) -> Any:
+        outside, self.in_brackets = self.in_brackets, bool(event.flow_style)
+        if isinstance(event, yaml.SequenceStartEvent):
+            data: Any = [self.value(item, (*place, index)) for index, item in enumerate(self.children())]
+        else:
+            data = self.mapping(place)
+        self.in_brackets = outside
         return data
 
     def children(self) -> Iterator[Any]:
@@ -122,34 +126,26 @@ class _Builder:
             key = event.value
             if key in own:
                 first = self.source.lines[(*place, key)]
-                raise self.refusal(event, f"the key '{key}' is already given on line {first}. Keep one.")
+                raise self.refusal(event, f"the key '{shorten(key)}' is already given on line {first}. Keep one.")
             self.source.lines[(*place, key)] = _line(event)
             own[key] = self.value(next(self.events), (*place, key))
         bases = own.pop("<<", [])
-        for base in bases if isinstance(bases, list) else [bases]:
+        merged: dict[str, Any] = {}
+        for base in reversed(bases) if isinstance(bases, list) else [bases]:
             if not isinstance(base, dict):
                 raise self.source.error((*place, "<<"), "'<<' merges mappings only.")
-            own = base | own
-        return own
+            merged |= base
+        return merged | own
 
-    def scalar(self, event: Any, place: Place) -> str | None:
-        text: str = event.value
+    def scalar(self, event: Any, place: Place) -> Any:
         if event.style or event.tag:
-            return text
-        line = self.text[min(event.end_mark.line, len(self.text) - 1)]
-        cut = _CUT_BY_HASH.match(line, event.end_mark.column)
-        if cut and (not text or re.search(r"\d", cut[1]) or " " in text):
-            raise self.refusal(
-                event,
-                f"YAML drops '{shorten(cut[1])}' and the rest of the line as a comment. "
-                "Put the value in quotes, or a space after the '#' of a real comment.",
-            )
-        if not text:
-            name = f"'{shorten(place[-1])}'" if place and isinstance(place[-1], str) else "this entry"
-            raise self.source.error(
-                place, f"{name} has no value. Give one ({{}} for nothing), and quote text that holds a comma or '#'."
-            )
-        return None if text in _NULLS else text
+            return event.value
+        line, column = event.end_mark.line, event.end_mark.column
+        after = self.lines[line][column : column + 200]
+        try:
+            return Unquoted(event.value, place, self.in_brackets, after, self.lines[line + 1]).read()
+        except ValueError as error:
+            raise self.source.error(place, str(error)) from None
 
     def grow(self, event: Any, size: int, depth: int) -> None:
         self.size += size

@@ -1,6 +1,7 @@
 """Durations (`2h30m`) and moments (`2026-03-30T10:00:00Z`, `-29d`)."""
 
 import re
+import unicodedata
 from datetime import UTC, date, datetime, timedelta
 
 from simenv import limits
@@ -21,6 +22,13 @@ _SECONDS_IN = {
 _NUMBER = r"[0-9]{1,15}(?:\.[0-9]{1,9})?"
 _PART = re.compile(rf"({_NUMBER}) ?([a-z]+) ?")
 _DURATION = re.compile(f"(?:{_PART.pattern})+")
+_RELATIVE = re.compile(r"(?:now ?)?(?P<sign>[-+]) ?(?P<length>.*)|in (?P<ahead>.*)|(?P<ago>.*) ago")
+_MINUS_SIGNS = str.maketrans("−–", "--")
+
+
+def half_width(text: str) -> str:
+    """Digits and signs as a Chinese keyboard or a word processor types them, in ASCII."""
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_MINUS_SIGNS)).strip()
 
 
 def duration(value: object) -> timedelta:
@@ -30,7 +38,7 @@ def duration(value: object) -> timedelta:
     elif isinstance(value, int | float) and not isinstance(value, bool):
         seconds = value
     else:
-        seconds = _seconds(str(value).strip().removeprefix("+"))
+        seconds = _seconds(half_width(str(value)).removeprefix("+"))
     if not 0 <= seconds <= limits.DURATION_DAYS * 86400:
         raise ValueError(f"a duration must be between 0 and {limits.DURATION_DAYS:,} days")
     return timedelta(seconds=seconds)
@@ -47,24 +55,35 @@ def _seconds(text: str) -> float:
 
 def moment(value: object, now: datetime | None = None) -> datetime:
     """A point in time, in UTC. One with no zone is UTC; `now`, `-29d` and `+2h` count from `now`."""
-    text = value.isoformat() if isinstance(value, date) else str(value).strip()
+    try:
+        return _as_written(value, now).astimezone(UTC)
+    except OverflowError:
+        raise ValueError(f"'{shorten(str(value))}' lies outside the calendar") from None
+
+
+def day(value: object, now: datetime | None = None) -> date:
+    """The date of a moment, in the zone that it is written in."""
+    return _as_written(value, now).date()
+
+
+def upcoming(value: str, now: datetime) -> datetime:
+    """A moment that can't lie before `now`, so that `2m` needs no sign."""
+    return now + duration(value) if value == "0" or _DURATION.fullmatch(value) else moment(value, now)
+
+
+def _as_written(value: object, now: datetime | None) -> datetime:
+    text = value.isoformat() if isinstance(value, date) else half_width(str(value))
     if now and text == "now":
         return now
+    if now and (relative := _RELATIVE.fullmatch(text)):
+        length = duration(relative["length"] or relative["ahead"] or relative["ago"] or "")
+        return now - length if relative["sign"] == "-" or relative["ago"] else now + length
     try:
-        if now and text.startswith(("+", "-")):
-            return now + duration(text[1:]) * (-1 if text[0] == "-" else 1)
-        read = _iso(text, relative=now is not None)
-        return read.astimezone(UTC) if read.tzinfo else read.replace(tzinfo=UTC)
-    except OverflowError:
-        raise ValueError(f"'{shorten(text)}' lies outside the calendar") from None
-
-
-def _iso(text: str, relative: bool) -> datetime:
-    try:
-        return datetime.fromisoformat(re.sub(r" ?(?:UTC|GMT|z)$", "Z", text))
+        read = datetime.fromisoformat(re.sub(r" ?(?:UTC|GMT|z)$", "Z", re.sub(r"(?<=\d )(?=\d:)", "0", text)))
     except ValueError:
-        forms = "2026-03-30 or 2026-03-30T10:00:00Z" + (", or as -29d or +2h from now" if relative else "")
+        forms = "2026-03-30 or 2026-03-30T10:00:00Z" + (", or as -29d or +2h from now" if now else "")
         raise ValueError(f"'{shorten(text)}' is not a time. Write it as {forms}") from None
+    return read if read.tzinfo else read.replace(tzinfo=UTC)
 
 
 def iso(time: datetime) -> str:

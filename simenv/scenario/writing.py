@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from simenv.errors import InputError
-from simenv.files import writing
+from simenv.files import as_it_looks, writing
 from simenv.scenario.model import Scenario
 
 _WIDTH = 120
@@ -49,8 +49,14 @@ class _Dumper(yaml.SafeDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
 
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        self.allow_unicode = as_it_looks(text) == text  # only an escape keeps what can't be seen
+        super().write_double_quoted(text, split)
+        self.allow_unicode = True
+
     def represent_text(self, text: str) -> yaml.Node:
-        style = '"' if _OTHER_LINE_BREAKS.search(text) else "|" if "\n" in text else None
+        is_escaped = _OTHER_LINE_BREAKS.search(text) or as_it_looks(text) != text
+        style = '"' if is_escaped or text.startswith(("“", "„", "‘")) or "：" in text else "|" if "\n" in text else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
@@ -66,4 +72,6 @@ def _fold_short_values(node: yaml.Node, is_item: bool = True) -> None:
         is_flat = all(isinstance(text, str) and "\n" not in text for text in texts)
         node.flow_style = not is_item and is_flat and sum(len(text) + 3 for text in texts) <= _ON_ONE_LINE
         for child in children:
+            if node.flow_style and not is_mapping and " " in child.value:  # or it would look like a split sentence
+                child.style = '"'
             _fold_short_values(child, is_item=not is_mapping)

@@ -13,7 +13,8 @@ def received(arguments: Any) -> dict[str, Any]:
     try:
         if not isinstance(arguments, str | bytes):
             arguments = json.dumps({} if arguments is None else arguments, default=jsonable, ensure_ascii=False)
-        if len(arguments) > limits.ARGUMENT_BYTES:
+        size = len(arguments if isinstance(arguments, bytes) or arguments.isascii() else arguments.encode())
+        if size > limits.ARGUMENT_BYTES:
             raise ToolError("too_large", f"The arguments exceed {limits.ARGUMENT_BYTES:,} bytes.", status=413)
         values = json.loads(arguments) if arguments.strip() else {}
         _refuse_deep(values, limits.NESTING)

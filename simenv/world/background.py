@@ -15,9 +15,10 @@ from sqlalchemy.schema import CreateIndex, CreateTable
 
 from simenv.errors import InputError, describe
 from simenv.imports import place_of
+from simenv.world.column import DIALECT
 from simenv.world.connection import Connection
 from simenv.world.seeder import Seeder
-from simenv.world.table import DIALECT, quoted
+from simenv.world.table import quoted
 
 if TYPE_CHECKING:
     from simenv.world.domain import Domain
@@ -56,7 +57,9 @@ def generated(domain: "Domain", seed: int, month: datetime) -> Background:
             database.execute(str(CreateTable(table.schema).compile(dialect=DIALECT)))
         try:
             if domain.populate:
-                domain.populate(Seeder(database, domain.tables, month, seed))
+                seeder = Seeder(database, domain.tables, month, seed)
+                with seeder.ambience:
+                    domain.populate(seeder)
             _index(database, domain)
         except InputError:
             raise
@@ -76,6 +79,11 @@ def saved(domain: "Domain", file: Path) -> Background:
         shutil.copyfile(file, background.path)
     except OSError as error:
         raise InputError(f"can't read the run's background: {error.strerror}.", file) from None
+    with closing(sqlite3.connect(background.path)) as database:
+        for table in domain.tables.values():
+            stored = {name for [name] in database.execute("SELECT name FROM pragma_table_info(?)", [table.name])}
+            if stored != table.columns.keys():
+                raise InputError(f"the table {table.name} has changed since this run was made. Make a new run.", file)
     return background
 
 

@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 
 from simenv.scenario.times import duration, iso
 
+_LAST_YEAR = 9000
+
 
 class Clock:
     def __init__(self, start: datetime, lock: "threading.RLock") -> None:
@@ -21,6 +23,8 @@ class Clock:
         """Move on by a duration such as "2h", or by seconds. What falls due on the way happens at its own time."""
         with self._lock:
             until = self.now + duration(by)
+            if until.year > _LAST_YEAR:
+                raise ValueError(f"the clock can't move past the year {_LAST_YEAR}")
             while self._due and self._due[0][0] <= until:
                 time, _, action = heapq.heappop(self._due)
                 self._move_to(max(time, self.now))

@@ -4,11 +4,13 @@ The connection opens a transaction and never commits it, so the pages that it ch
 rolling back makes it new again. Nothing is copied, which is why a world costs the same at any size.
 """
 
+import itertools
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -18,6 +20,8 @@ import sqlalchemy as sa
 
 from simenv import limits
 from simenv.record.changes import Change, Row
+from simenv.world.column import sqlite_engine
+from simenv.world.ids import seeded
 from simenv.world.table import Table, quoted
 
 _READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -43,10 +47,12 @@ class Connection(sqlite3.Connection):
             self.create_function(name, -1, partial(self._on_the_world_clock, name))
         for keyword, name in _CURRENT.items():
             self.create_function(keyword, 0, partial(self._on_the_world_clock, name))
+        self.create_function("random", 0, lambda: seeded("sql", next(self._draws)) - 2**63)
         self.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.SQL_VALUE_BYTES)
         self.set_authorizer(self._authorize)
 
     def begin(self) -> None:
+        self._draws = itertools.count()
         self.execute("SAVEPOINT world")
         self.execute("INSERT INTO simenv_open VALUES (1)")
 
@@ -100,7 +106,7 @@ class Connection(sqlite3.Connection):
             clause, parameters = table.where(table.from_json(key))
             self.execute(f"DELETE FROM {quoted(table.name)}{clause}", parameters)
         else:
-            self.execute(table.upsert_sql, table.to_stored(table.from_json(row)))
+            self.execute(table.upsert_sql, table.restored(row))
         self.execute("PRAGMA defer_foreign_keys = off")
 
     def drain(self) -> list[Change]:
@@ -132,12 +138,11 @@ class Connection(sqlite3.Connection):
         """Run a user's SQL, read-only and within the limits."""
         deadline = time.monotonic() + limits.SQL_SECONDS
         self._allowed = _READS
-        self.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+        self.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         try:
             # The comment keeps it from matching a cached write, which would skip the authorizer.
-            cursor = self.execute(f"/* read-only */ {sql}", parameters)
-            rows = cursor.fetchmany(limits.SQL_ROWS + 1)
-            cursor.close()
+            with closing(self.execute(f"/* read-only */ {sql}", parameters)) as cursor:
+                return _within_limits(cursor)
         except sqlite3.Error as error:
             causes = {
                 "not authorized": "it may only read",
@@ -147,9 +152,6 @@ class Connection(sqlite3.Connection):
         finally:
             self.set_progress_handler(None, 0)
             self._allowed = _READS | _WRITES
-        if len(rows) > limits.SQL_ROWS:
-            raise ValueError(f"the SQL returned more than the limit of {limits.SQL_ROWS:,} rows")
-        return rows
 
     def _authorize(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
         if action == sqlite3.SQLITE_SAVEPOINT and second == "world":
@@ -168,17 +170,31 @@ class Connection(sqlite3.Connection):
         return _calendar.execute(f"SELECT {function}({', '.join('?' * len(arguments))})", arguments).fetchone()[0]
 
 
+def _within_limits(cursor: sqlite3.Cursor) -> list[tuple[Any, ...]]:
+    if cursor.description is None:
+        raise ValueError("the SQL holds no query")
+    rows, size = [], 0
+    for row in cursor:
+        rows.append(row)
+        size += sum(map(sys.getsizeof, row))
+        if len(rows) > limits.SQL_ROWS or size > limits.SQL_RESULT_BYTES:
+            limit = f"{limits.SQL_ROWS:,} rows or {limits.SQL_RESULT_BYTES:,} bytes"
+            raise ValueError(f"the SQL returned more than the limit of {limit}")
+    return rows
+
+
 @cache
 def _engine() -> sa.Engine:
     """One for all worlds, so that they share its compiled statements."""
-    return sa.create_engine("sqlite://", creator=lambda: _handover.connection, poolclass=sa.NullPool)
+    return sqlite_engine(creator=lambda: _handover.connection, poolclass=sa.NullPool)
 
 
 @cache
 def _setup_script(tables: tuple[Table, ...]) -> str:
     width = max((len(table.columns) for table in tables), default=1)
     script = [
-        "PRAGMA journal_mode = memory; PRAGMA cache_spill = off; PRAGMA temp_store = memory;",
+        "PRAGMA temp_store = file;",  # only a large sort opens one, and would otherwise have no bound on its memory
+        "PRAGMA journal_mode = memory; PRAGMA temp.journal_mode = memory; PRAGMA cache_spill = off;",
         "PRAGMA foreign_keys = on; PRAGMA recursive_triggers = on;",
         "CREATE TEMP TABLE simenv_open (yes);",
         f"CREATE TEMP TABLE simenv_journal (name, side, {', '.join(f'c{n}' for n in range(width))});",

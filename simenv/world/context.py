@@ -12,7 +12,7 @@ from simenv.scenario.times import duration
 from simenv.world.connection import Connection
 from simenv.world.ids import Ids
 from simenv.world.result import ToolError
-from simenv.world.table import Table
+from simenv.world.table import Table, table_of
 
 R = TypeVar("R", bound=SQLModel)
 
@@ -29,7 +29,12 @@ class Context:
 
     def get(self, model: type[R], *key: Any) -> R:
         """The row with this primary key, or a 404 for the agent."""
-        found = self.find(model, **dict(zip(self._table(model).key, key, strict=True)))
+        names = self._table(model).key
+        if len(key) != len(names):
+            raise TypeError(
+                f"the key of {model.__name__} is {', '.join(names)}, but ctx.get was given {len(key)} values"
+            )
+        found = self.find(model, **dict(zip(names, key, strict=True)))
         if not found:
             label = shorten("/".join(map(str, key)))
             raise ToolError("not_found", f"{model.__name__} {label} was not found.", status=404)
@@ -88,7 +93,7 @@ class Context:
             self._connection.in_session = False
 
     def _table(self, model: type[SQLModel]) -> Table:
-        return self._connection.tables[str(model.__tablename__)]
+        return table_of(model, self._connection.tables)
 
     def _row(self, table: Table, values: dict[str, Any]) -> Any:
         """A row joins the session only where it may be written or lead to others."""

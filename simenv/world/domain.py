@@ -1,5 +1,6 @@
 """A domain: the tables, tools, policy and rules of one business."""
 
+import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -65,7 +66,9 @@ class Domain:
         """
         self.name, self.policy, self.injection = name, policy, injection
         self.base_url = (base_url or f"https://{name.replace('_', '-').replace(' ', '-')}.simenv.test").rstrip("/")
-        self.tables = {table.name: table for table in map(Table, tables)}
+        if not isinstance(policy, str):
+            raise InputError("'policy' is the text itself. For a file, pass path.read_text(encoding='utf-8').")
+        self.tables = _tables(tables)
         for table in self.tables.values():
             table.mapper.registry.configure()  # a first query would do it, but rows are loaded without one
         self.tools: dict[str, Tool] = {}
@@ -80,6 +83,8 @@ class Domain:
 
     def tool(
         self,
+        _undecorated: None = None,
+        /,
         *,
         route: str | None = None,
         writes: bool = False,
@@ -91,8 +96,12 @@ class Domain:
 
         `idempotent` adds an `idempotency_key` argument. No fault touches a `reliable` tool.
         """
+        if _undecorated is not None:
+            raise InputError("write the decorator with brackets: @domain.tool().")
 
         def declare(function: F) -> F:
+            if function.__name__ in self.tools and self.tools[function.__name__].function is not wait:
+                raise InputError(f"there is already a tool named '{function.__name__}'. Rename one.")
             self.tools[function.__name__] = Tool(
                 function,
                 service=service or self.name,
@@ -108,6 +117,8 @@ class Domain:
 
     def background(self, populate: F) -> F:
         """Declare the function `(seeder)` that writes the rows on which every scenario starts."""
+        if inspect.isgeneratorfunction(populate) or inspect.iscoroutinefunction(populate):
+            raise InputError("the background must be a plain function that stores rows with seeder.add(...).")
         self.populate = populate
         return populate
 
@@ -163,6 +174,17 @@ class Domain:
         ]
 
 
+def _tables(models: Iterable[Any]) -> dict[str, Table]:
+    listed: Iterable[Any] = [models] if isinstance(models, type) else models
+    tables = {table.name: table for table in map(Table, listed)}
+    for table in tables.values():
+        for column in table.columns.values():
+            if column.parent and (parent := column.parent.partition(".")[0]) not in tables:
+                cause = unknown("table", parent, tables)
+                raise InputError(f"{table.name}.{column.name} refers to an {cause} Give the Domain every table.")
+    return tables
+
+
 def wait(ctx: Context, seconds: Annotated[float, Field(ge=0, le=7 * 86400)]) -> dict[str, Any]:
     """Wait before trying again, for example after a rate limit."""
     ctx.wait(seconds)
@@ -178,7 +200,8 @@ def domain_of(scenario: Scenario) -> Domain:
 
 
 def load_domain(spec: str, near: Path | None = None) -> Domain:
-    if ":" not in spec:
+    is_own = ":" in spec
+    if not is_own:
         bundled = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parents[1] / "domains")])]
         if spec not in bundled:
             raise InputError(unknown("domain", spec, bundled) + " Name your own as FILE.py:NAME or MODULE:NAME.")
@@ -186,4 +209,6 @@ def load_domain(spec: str, near: Path | None = None) -> Domain:
     domain = load_object(spec, near)
     if not isinstance(domain, Domain):
         raise InputError(f"'{spec}' is a {type(domain).__name__}, not a simenv.Domain.")
+    if is_own:
+        _ = domain.tool_schemas  # so that a bad signature is refused now, and not in a trial
     return domain

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from simenv.errors import shorten
 from simenv.scenario.faults import Event
 from simenv.scenario.model import Scenario
-from simenv.scenario.times import moment
+from simenv.scenario.times import upcoming
 from simenv.world.connection import Connection
 from simenv.world.domain import domain_of
 from simenv.world.given import filled
 from simenv.world.seeder import Dice
-from simenv.world.stage import stage_of
+from simenv.world.stage import building, stage_of
 from simenv.world.table import quoted
 
 
@@ -40,7 +41,7 @@ def events_of(scenario: Scenario, seed: int) -> list[ReadyEvent]:
     def prepare() -> list[ReadyEvent]:
         stage, dice = stage_of(scenario, seed), Dice(scenario.now, 4, "events", seed)
         ready = []
-        with stage.opened() as connection:
+        with building, stage.opened() as connection:
             for index, event in enumerate(scenario.events):
                 with scenario.at("events", index):
                     ready.append(_ready(event, scenario, seed, dice))
@@ -52,7 +53,7 @@ def events_of(scenario: Scenario, seed: int) -> list[ReadyEvent]:
 
 def _ready(event: Event, scenario: Scenario, seed: int, dice: Dice) -> ReadyEvent:
     domain, now = domain_of(scenario), scenario.now
-    table, at = domain.table(event.table), moment(event.at, now) if event.at else None
+    table, at = domain.table(event.table), upcoming(event.at, now) if event.at else None
     if at and at < now:
         raise ValueError("this event is due before the scenario starts. Put its change in 'given'")
     if event.after_call and event.after_call not in domain.tools:
@@ -80,4 +81,4 @@ def _try(ready: ReadyEvent, scenario: Scenario, connection: Connection) -> None:
     after_a_write = event.after_call and tools[event.after_call].writes
     names_a_key = set(connection.tables[event.table].key) <= event.where.keys()
     if not touched and (not after_a_write or (names_a_key and len(event.where) == 1)):
-        raise ValueError(f"no row of {event.table} has {event.where}. Add it to 'given'")
+        raise ValueError(f"no row of {event.table} has {shorten(str(event.where))}. Add it to 'given'")

@@ -1,18 +1,20 @@
 """Turning a scenario's `given` into whole rows."""
 
 import sqlite3
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_origin
+from uuid import UUID
 
-from simenv.errors import InputError, describe
+from simenv.errors import InputError, describe, shorten
 from simenv.imports import place_of
 from simenv.record.changes import Row
 from simenv.scenario.model import Scenario
+from simenv.world.column import Column
 from simenv.world.connection import Connection
 from simenv.world.domain import Domain, Given
 from simenv.world.seeder import Dice
-from simenv.world.table import Column, Table
+from simenv.world.table import Table
 
 _FAKED = {"name": "name", "email": "safe_email", "phone": "phone_number", "address": "street_address", "city": "city"}
 _FAKED |= {"first_name": "first_name", "last_name": "last_name", "zip": "zipcode"}
@@ -22,22 +24,25 @@ def whole_rows(scenario: Scenario, domain: Domain, connection: Connection, seed:
     """The rows by table, parents first. They are tried on `connection`, so that a bad one is refused with its line."""
     given, dice = _typed(scenario, domain), Dice(scenario.now, 5, "given", seed)
     if domain.complete:
-        with scenario.at("given"):
+        with scenario.at("given"), dice.ambience:
             _complete(domain, given, dice)
     rows: dict[str, list[Row]] = {}
+    keys: set[tuple[Any, ...]] = set()
     for table in _parents_first(domain):
         for index, values in enumerate(given[table.name]):
             with scenario.at("given", table.name, index):
                 row = _store(connection, table, values, given, dice)
-                if any(table.key_of(row) == table.key_of(other) for other in rows.get(table.name, ())):
+                if (key := (table.name, *table.key_of(row).values())) in keys:
                     raise ValueError(f"two rows of {table.name} have the key {table.key_of(row)}")
+                keys.add(key)
                 rows.setdefault(table.name, []).append(row)
     return rows
 
 
 def filled(table: Table, values: dict[str, Any], given: Given, dice: Dice) -> dict[str, Any]:
     """The values, with a plausible one for each column that they leave out."""
-    values = table.defaults() | values
+    with dice.ambience:
+        values = table.defaults(values) | values
     for name, column in table.columns.items():
         if name not in values:
             values[name] = _parent_key(table, column, given) if column.parent else _made_up(table, column, dice)
@@ -93,7 +98,8 @@ def _missing_parent(connection: Connection, table: Table, values: dict[str, Any]
             and values[name] is not None
             and not connection.select(connection.tables[parent], {key: values[name]})
         ):
-            return f"{name} is '{values[name]}', but {parent} has no such row. Add it to 'given'"
+            mend = "Add it to 'given'" + (", above this row" if parent == table.name else "")
+            return f"{name} is '{shorten(str(values[name]))}', but {parent} has no such row. {mend}"
     return None
 
 
@@ -106,13 +112,20 @@ def _parent_key(table: Table, column: Column, given: Given) -> Any:
 
 def _made_up(table: Table, column: Column, dice: Dice) -> Any:
     kind = column.type
-    if column.name in table.key and kind.base in (str, int):
-        return dice.new_id(table.name[:3].upper()) if kind.base is str else None
-    if kind.choices:
-        return kind.read(kind.choices[0])
+    if kind.options:
+        return kind.read(kind.options[0])
+    if kind.base is int and table.key == [column.name]:
+        return None  # SQLite numbers the row
+    if kind.base is UUID:
+        return dice.ids.uuid()
+    if kind.base is str and (column.name in table.key or (column.schema.unique and column.name not in _FAKED)):
+        return dice.new_id(table.name[:3].upper())
+    if kind.base is int and (column.name in table.key or column.schema.unique):
+        return int(dice.new_id(""))
     if kind.base is str:
         return getattr(dice.fake, _FAKED.get(column.name, "word"))()
-    plain = {datetime: dice.now, date: dice.now.date(), bool: False, int: 1, float: 1.0, Decimal: Decimal("10.00")}
-    if kind.base not in plain:
+    plain: dict[type, Any] = {datetime: dice.now, date: dice.now.date(), time: time(12), timedelta: timedelta(hours=1)}
+    plain |= {bool: False, int: 1, float: 1.0, Decimal: Decimal("10.00"), list: [], dict: {}}
+    if (base := get_origin(kind.base) or kind.base) not in plain:
         raise ValueError(f"this row of {table.name} needs '{column.name}'")
-    return plain[kind.base]
+    return plain[base]

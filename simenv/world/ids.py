@@ -1,6 +1,7 @@
 """Ids and draws that depend on the seed alone."""
 
 import hashlib
+from uuid import UUID
 
 _STRIDE = 7_368_787  # a prime, so that stepping by it visits every number of a range once
 
@@ -22,3 +23,7 @@ class Ids:
         count = self.used[prefix] = self.used.get(prefix, 0) + 1
         number = self._lowest + (seeded(prefix, *self._seed) + count * _STRIDE) % (9 * self._lowest)
         return f"{prefix}-{number}" if prefix else str(number)
+
+    def uuid(self) -> UUID:
+        parts = self.new("uuid"), self._seed
+        return UUID(int=seeded(*parts) << 64 | seeded(*parts, "low"), version=4)

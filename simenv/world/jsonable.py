@@ -1,6 +1,7 @@
 """Python values in the JSON form that replies and records hold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, ValuesView
+from dataclasses import fields, is_dataclass
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
@@ -9,6 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
+from sqlalchemy import Row, ScalarResult
 
 from simenv.scenario.times import iso
 
@@ -34,8 +36,19 @@ def jsonable(value: Any) -> Any:
             return {name: jsonable(getattr(value, name)) for name in _shown_columns(type(value))}
         case BaseModel():
             return jsonable(value.model_dump(by_alias=True))
+    return _less_common(value)
+
+
+def _less_common(value: Any) -> Any:
+    match value:
         case Mapping():
             return jsonable(dict(value))
+        case set() | frozenset():
+            return sorted(map(jsonable, value), key=repr)  # a set's own order changes between processes
+        case Iterator() | Row() | ScalarResult() | ValuesView():
+            return [jsonable(item) for item in value]
+        case _ if is_dataclass(value):
+            return {field.name: jsonable(getattr(value, field.name)) for field in fields(value)}
     return to_jsonable_python(value, bytes_mode="base64")
 
 

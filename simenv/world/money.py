@@ -12,7 +12,7 @@ _LARGEST = 10**13  # every amount below this survives a JSON float
 
 
 def _whole_cents(amount: Decimal) -> Decimal:
-    if abs(amount) >= _LARGEST:
+    if amount.copy_abs() >= _LARGEST:
         raise ValueError("the amount is too large")
     rounded = amount.quantize(_CENT)
     # "1.200" is 1200 to half of the world, so three decimals are refused even where they round exactly.

@@ -1,40 +1,45 @@
 """What a domain writes its starting rows with."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import cache, cached_property
+from difflib import get_close_matches
+from functools import cached_property, lru_cache
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from sqlmodel import SQLModel
 
+from simenv.errors import unknown
+from simenv.world.defaults import Ambience
+from simenv.world.fake import faker
 from simenv.world.ids import Ids, seeded
 from simenv.world.sources import rows_in
-from simenv.world.table import Table
+from simenv.world.table import Table, table_of
 
 if TYPE_CHECKING:
     from faker import Faker
 
 
 class Dice:
-    """Made-up values that depend on the seed alone. Take dates from `now`: Faker's follow the real clock."""
+    """Made-up values that depend on the seed alone."""
 
     def __init__(self, now: datetime, digits: int, *seed: object) -> None:
         self.now = now
         self.random = Random(seeded(*seed))
-        self._ids = Ids(digits, *seed)
+        self.ids = Ids(digits, *seed)
+        self.ambience = Ambience(now, self.ids)
 
     @cached_property
     def fake(self) -> "Faker":
-        fake = _faker()
+        fake = faker()
         fake.seed_instance(self.random.getrandbits(64))
         fake.unique.clear()
         return fake
 
     def new_id(self, prefix: str) -> str:
-        return self._ids.new(prefix)
+        return self.ids.new(prefix)
 
 
 class Seeder(Dice):
@@ -48,17 +53,31 @@ class Seeder(Dice):
     def add(self, *rows: SQLModel) -> None:
         """Store rows. An integer key that was left out is set on the row."""
         for row in rows:
-            table = self.tables[str(row.__tablename__)]
+            table = table_of(type(row), self.tables)
             values = {name: getattr(row, name, None) for name in table.columns}
+            values |= table.defaults(row.model_fields_set | {name for name in values if values[name] is not None})
             stored = self._database.execute(table.insert_sql, table.to_stored(values))
             if values[table.key[0]] is None:
                 setattr(row, table.key[0], stored.lastrowid)
 
     def insert(self, model: type[SQLModel], rows: Iterable[Mapping[str, Any]]) -> None:
-        """Store Python values by column. It streams, and is many times faster than building rows for `add`."""
-        table = self.tables[str(model.__tablename__)]
-        defaults = table.defaults()
-        self._database.executemany(table.insert_sql, (table.to_stored({**defaults, **row}) for row in rows))
+        """Store Python values by column. It streams, and is many times faster than building rows for `add`.
+
+        Other keys are passed over, unless one looks like a slip for a column that is left out.
+        """
+        table = table_of(model, self.tables)
+
+        def stored(row: Mapping[str, Any]) -> Sequence[Any]:
+            if left_out := table.columns.keys() - row.keys():
+                for name in row.keys() - table.columns.keys():
+                    if _resembles(name, frozenset(left_out)):
+                        raise ValueError(unknown(f"{table.name} column", name, left_out))
+                row = {**table.defaults(row), **row}
+                for name in left_out - row.keys():
+                    raise ValueError(f"a row of {table.name} needs '{name}'")
+            return table.to_stored(row)
+
+        self._database.executemany(table.insert_sql, map(stored, rows))
 
     def load(self, path: str | Path, *, cents: bool | None = None) -> None:
         """Store the rows of a CSV, JSON or SQLite file, or of a folder of the first two. It is only read.
@@ -72,8 +91,6 @@ class Seeder(Dice):
                 raise row.error(f"the row is refused: {error}") from None
 
 
-@cache
-def _faker() -> "Faker":
-    from faker import Faker
-
-    return Faker("en_US", use_weighting=False)
+@lru_cache
+def _resembles(name: str, columns: frozenset[str]) -> bool:
+    return bool(get_close_matches(name, columns, cutoff=0.8))

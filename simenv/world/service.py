@@ -1,5 +1,6 @@
 """The services as they are when nothing goes wrong: a tool runs in a transaction, at most once for each key."""
 
+import json
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,14 +12,17 @@ from sqlalchemy.exc import StatementError
 from simenv.errors import describe
 from simenv.imports import place_of
 from simenv.record.changes import Change
+from simenv.record.trial import storable
 from simenv.world.connection import Connection
 from simenv.world.context import Context
+from simenv.world.defaults import Ambience
 from simenv.world.ids import Ids
 from simenv.world.jsonable import jsonable
 from simenv.world.result import Result, ToolError
 from simenv.world.tool import Tool
 
 KEY_LIFETIME = timedelta(hours=24)
+_STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +62,7 @@ class Service:
                     answer = jsonable(execution.result.data)
                     self._answers[request.tool.name, request.key] = asked, answer, self._connection.now()
                 return execution
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._ids.used = used
             return _failed(error)
 
@@ -73,9 +77,13 @@ class Service:
     def _run(self, tool: Tool, values: dict[str, Any]) -> Execution:
         context = Context(self._connection, self._ids, tool.writes)
         try:
-            answer = tool.function(context, **values)
-            context.store()
-            data = jsonable(answer)
+            with Ambience(context.now, self._ids):
+                answer = tool.function(context, **values)
+                context.store()
+                data = _reply(answer)
+        except ToolError as error:
+            error.body = _reply(error.body)
+            raise
         finally:
             context.close()
         changes = self._connection.drain()
@@ -84,7 +92,13 @@ class Service:
         return Execution(Result(data=data), changes, waited=context.waited)
 
 
-def _failed(error: Exception) -> Execution:
+def _reply(answer: Any) -> Any:
+    data = jsonable(answer)
+    _STRICT_JSON.encode(data).encode()  # NaN or half a surrogate pair is the tool's bug, and no record could hold it
+    return data
+
+
+def _failed(error: BaseException) -> Execution:
     cause = error.orig if isinstance(error, StatementError) else error
     if isinstance(cause, sqlite3.IntegrityError) and not str(cause).startswith("NOT NULL"):
         error = ToolError("constraint_failed", f"The change conflicts with other records: {cause}.", status=409)
@@ -93,8 +107,12 @@ def _failed(error: Exception) -> Execution:
     if isinstance(error, ToolError):
         return Execution(refusal(error))
     file, line = place_of(error)
-    bug = describe(cause or error) + (f" ({file}:{line})" if file else "")
-    return Execution(Result(status=500, code="server_error", error="Internal Server Error."), bug=bug)
+    bug = storable(describe(cause or error)) + (f" ({file}:{line})" if file else "")
+    return Execution(crash(), bug=bug)
+
+
+def crash() -> Result:
+    return Result(status=500, code="server_error", error="Internal Server Error.")
 
 
 def refusal(error: ToolError) -> Result:

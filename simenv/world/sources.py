@@ -3,17 +3,19 @@
 import csv
 import io
 import json
+import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import closing, suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from simenv import limits
-from simenv.errors import InputError, sentence, unknown
-from simenv.files import read_text
-from simenv.world.table import Column, Table, quoted
+from simenv.errors import InputError, folded, sentence, unknown
+from simenv.files import as_it_looks, read_text
+from simenv.world.column import Column
+from simenv.world.table import Table, quoted
 
 _SQLITE = (".db", ".sqlite", ".sqlite3")
 
@@ -30,12 +32,12 @@ class SourceRow(NamedTuple):
         return InputError(self.label + sentence(str(message)), self.file, self.line)
 
     def values(self) -> dict[str, Any]:
-        values = self.table.defaults()
+        values = self.table.defaults(self.written)
         for name, raw in self.written.items():
             try:
                 values[name] = self.table.column(name).type.read(raw)
             except ValueError as error:
-                raise self.error(f"{name}: {error}") from None
+                raise self.error(f"{name}: {error}" if name in self.table.columns else error) from None
         if missing := [name for name in self.table.columns if name not in values]:
             raise self.error(f"'{missing[0]}' has no value")
         return values
@@ -58,36 +60,55 @@ def rows_in(path: Path, tables: Mapping[str, Table], cents: bool | None) -> Iter
 
 
 def _table(name: str, tables: Mapping[str, Table], path: Path) -> Table:
+    name = _as_declared(name, tables)
     if name not in tables:
         raise InputError(unknown("table", name, tables), path)
     return tables[name]
 
 
+def _as_declared(name: str, declared: Container[str]) -> str:
+    """A spreadsheet's `Plan ID` is `plan_id`."""
+    return folded(name) if name not in declared and folded(name) in declared else name
+
+
 def _csv_rows(path: Path, tables: Mapping[str, Table]) -> Iterator[SourceRow]:
-    table, text = _table(path.stem, tables, path), read_text(path, limits.ROWS_BYTES)
+    table, text = _table(path.stem, tables, path), as_it_looks(read_text(path, limits.ROWS_BYTES))
+    text = re.sub(r"\Asep=.\n", "\n", text)  # a hint for Excel
     header = text.lstrip().partition("\n")[0]
     # Column names hold none of these, so the header tells which one a spreadsheet chose.
     reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=header.count), skipinitialspace=True, strict=True)
     try:
-        lines = (cells for cells in reader if any(cell.strip() for cell in cells))
-        names = [name.strip() for name in next(lines, [])]
-        if not names or len(set(names)) < len(names):
-            raise ValueError("the first line must name each column once")
-        columns = [table.column(name) for name in names]
+        lines = (_trimmed(cells) for cells in reader if any(cell.strip() for cell in cells))
+        columns = _header(next(lines, []), table)
         for cells in lines:
-            if len(cells) != len(names):
-                raise ValueError(f"this row has {len(cells)} values for {len(names)} columns")
-            filled = ((column, cell.strip()) for column, cell in zip(columns, cells, strict=True))
-            yield SourceRow(table, {c.name: _stored(c, cell) for c, cell in filled if cell}, path, reader.line_num)
-    except (csv.Error, ValueError) as error:
+            if len(cells) < len(columns) or any(cells[len(columns) :]):
+                raise ValueError(f"this row has {len(cells)} values for {len(columns)} columns")
+            filled = {column.name: _stored(column, cell) for column, cell in zip(columns, cells, strict=False) if cell}
+            yield SourceRow(table, filled, path, reader.line_num)
+    except (csv.Error, ValueError, RecursionError) as error:
         raise SourceRow(table, {}, path, reader.line_num or 1).error(error) from None
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells]
+
+
+def _header(cells: list[str], table: Table) -> list[Column]:
+    names = [_as_declared(name, table.columns) for name in cells]
+    while names and not names[-1]:  # a spreadsheet's empty columns
+        names.pop()
+    if len(set(names)) < len(names) or not table.columns.keys() & names:
+        raise ValueError(f"the first line must name each column once, with no title above: {', '.join(table.columns)}")
+    return [table.column(name) for name in names]
 
 
 def _json_rows(path: Path, tables: Mapping[str, Table]) -> Iterator[SourceRow]:
     try:
-        data = json.loads(read_text(path, limits.ROWS_BYTES), object_pairs_hook=_without_repeats)
+        data = json.loads(as_it_looks(read_text(path, limits.ROWS_BYTES)), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}.", path, error.lineno) from None
+        raise InputError(
+            f"not valid JSON: {error.msg}. Check for comments and stray commas.", path, error.lineno
+        ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}.", path) from None
     for name, rows in data.items() if isinstance(data, dict) else [(path.stem, data)]:

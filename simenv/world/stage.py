@@ -13,7 +13,7 @@ from simenv.world.domain import domain_of
 from simenv.world.given import whole_rows
 
 _MADE_FROM = ("domain", "now", "given")
-_building = threading.RLock()  # there is one Faker, and each stage reseeds it
+building = threading.RLock()  # there is one Faker, and each stage reseeds it
 
 
 class Stage:
@@ -22,13 +22,17 @@ class Stage:
         self._statements = []
         for name, rows in given.items():
             table = background.domain.table(name)
-            self._statements.append((table.upsert_sql, [table.to_stored(table.from_json(row)) for row in rows]))
+            self._statements.append((table.upsert_sql, [table.restored(row) for row in rows]))
 
     def open(self) -> Connection:
         connection = self.background.open()
-        for sql, rows in self._statements:
-            connection.executemany(sql, rows)
-        connection.forget_changes()
+        try:
+            for sql, rows in self._statements:
+                connection.executemany(sql, rows)
+            connection.forget_changes()
+        except BaseException:
+            self.background.release(connection)
+            raise
         return connection
 
     @contextmanager
@@ -43,7 +47,7 @@ class Stage:
 def stage_of(scenario: Scenario, seed: int) -> Stage:
     def build() -> Stage:
         domain = domain_of(scenario)
-        with _building:
+        with building:
             month = scenario.now.replace(day=1, hour=0, minute=0, second=0, microsecond=0)
             background = generated(domain, seed, month)
             with Stage(background, {}).opened() as connection:

@@ -28,7 +28,8 @@ def arguments_of(step: Step, domain: Domain, now: datetime, spans: Sequence[Span
                 arguments[name] = raw
                 continue
             raw = resolved(raw, spans)
-        arguments[name] = jsonable(kind.read(raw, now))
+        value = kind.read(raw, now)
+        arguments[name] = raw if kind.base is bytes else jsonable(value)
     if missing := [name for name in tool.required if name not in arguments]:
         raise ValueError(f"{tool.name} needs '{missing[0]}'")
     return arguments

@@ -1,9 +1,9 @@
 """A domain's table, and its rows in their three forms: stored by SQLite, Python values, and JSON."""
 
-from base64 import urlsafe_b64decode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
@@ -12,50 +12,25 @@ from sqlmodel import SQLModel
 from simenv.errors import InputError, unknown
 from simenv.record.changes import Row
 from simenv.scenario.matchers import Pattern, matcher
-from simenv.scenario.values import ValueType
+from simenv.world.column import Column
 from simenv.world.jsonable import jsonable
-from simenv.world.money import IN_CENTS, Cents
 
-DIALECT = sa.create_engine("sqlite://").dialect
 quoted = sqlite.dialect().identifier_preparer.quote_identifier
-
-
-class Column:
-    def __init__(self, model: type[SQLModel], column: sa.Column[Any]) -> None:
-        self.name = column.name
-        self.field = model.model_fields[column.name]
-        self.type = ValueType(self.field.rebuild_annotation())
-        self.is_money = _mentions(self.type.annotation, IN_CENTS)
-        self.is_json = isinstance(column.type, sa.JSON)
-        self.parent = next((key.target_fullname for key in column.foreign_keys), None)
-        if self.is_money:
-            column.type = Cents()
-        elif isinstance(column.type, sa.Enum) and (members := column.type.enum_class):
-            # SQLAlchemy stores a member's name, but scenarios and their SQL speak of its value.
-            column.type = sa.Enum(members, values_callable=lambda kind: [str(member.value) for member in kind])
-        stored_as = column.type.dialect_impl(DIALECT)
-        self.load = stored_as.result_processor(DIALECT, None)
-        self._store = stored_as.bind_processor(DIALECT)
-
-    def store(self, value: Any) -> Any:
-        return self._store(value) if self._store and value is not None else value
-
-    def from_json(self, value: Any) -> Any:
-        if value is None or self.is_json:
-            return value
-        return urlsafe_b64decode(value) if self.type.base is bytes else self.type.read(value)
 
 
 class Table:
     def __init__(self, model: type[SQLModel]) -> None:
         if not hasattr(model, "__table__"):
-            raise InputError(f"{model.__name__} is not a table. Declare it with (SQLModel, table=True).")
+            name = getattr(model, "__name__", repr(model))
+            raise InputError(f"{name} is not a table. Declare it as a class with (SQLModel, table=True).")
         self.model = model
         self.mapper: sa.orm.Mapper[Any] = sa.inspect(model)
         self.schema: sa.Table = model.__table__
         self.name = self.schema.name
         if renamed := [column.name for column in self.schema.columns if column.name not in model.model_fields]:
             raise InputError(f"the column '{renamed[0]}' of {self.name} must have the same name as its field.")
+        if computed := [column.name for column in self.schema.columns if column.computed is not None]:
+            raise InputError(f"the column '{computed[0]}' of {self.name} is computed. Work it out in the tool instead.")
         self.columns = {column.name: Column(model, column) for column in self.schema.columns}
         self.key = [column.name for column in self.schema.primary_key]
         self._loaded = [(name, column.load) for name, column in self.columns.items() if column.load]
@@ -98,13 +73,23 @@ class Table:
     def from_json(self, row: Row) -> dict[str, Any]:
         return {name: self.column(name).from_json(value) for name, value in row.items()}
 
+    def restored(self, row: Row) -> Sequence[Any]:
+        """A recorded row as it was stored. Tables don't validate, so a tool may have broken a field's constraint."""
+        values = dict(row)
+        for name, column in self.columns.items():
+            with suppress(ValueError):
+                values[name] = column.from_json(row[name])
+        return self.to_stored(values)
+
     def key_of(self, row: Row) -> Row:
         return {name: row[name] for name in self.key}
 
-    def defaults(self) -> dict[str, Any]:
-        fields = {name: column.field for name, column in self.columns.items() if not column.field.is_required()}
-        return {name: field.get_default(call_default_factory=True) for name, field in fields.items()}
+    def defaults(self, given: Container[str] = ()) -> dict[str, Any]:
+        """For one new row that has the `given` values."""
+        return {name: c.default() for name, c in self.columns.items() if c.has_default and name not in given}
 
 
-def _mentions(annotation: Any, marker: object) -> bool:
-    return annotation is marker or any(_mentions(part, marker) for part in get_args(annotation))
+def table_of(model: type[SQLModel], tables: Mapping[str, Table]) -> Table:
+    if (table := tables.get(getattr(model, "__tablename__", ""))) is None:
+        raise TypeError(f"{getattr(model, '__name__', model)} is not among the tables that the Domain was given")
+    return table

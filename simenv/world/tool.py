@@ -3,11 +3,11 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated, Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from simenv.errors import InputError, shorten, unknown
@@ -25,6 +25,7 @@ _KEY_TYPE = Annotated[
         "and does not act twice.",
     ),
 ]
+_CONTEXT = re.compile(r"^_*(ctx|context)?:|Context")
 _ROUTE = re.compile(r"(GET|POST|PUT|PATCH|DELETE) (/\S*)")
 _CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, protected_namespaces=())
 
@@ -44,9 +45,7 @@ class Tool:
         self.name = function.__name__
         self.description = " ".join((inspect.getdoc(function) or "").split())
         self.service, self.writes, self.idempotent, self.reliable = service, writes, idempotent, reliable
-        if inspect.iscoroutinefunction(function):
-            raise self._misdeclared("must be a plain function, not async.")
-        self._parameters = dict(list(inspect.signature(function).parameters.items())[1:])
+        self._parameters = self._own_parameters()
         if KEY in self._parameters:
             raise self._misdeclared(f"takes '{KEY}' itself. Remove it and declare idempotent=True.")
         if idempotent and not writes:
@@ -59,8 +58,25 @@ class Tool:
         if stray := [name for name in self.path_parameters if name not in self._parameters]:
             raise self._misdeclared("has a route with an " + unknown("parameter", stray[0], self._parameters))
 
+    def _own_parameters(self) -> dict[str, inspect.Parameter]:
+        if inspect.iscoroutinefunction(self.function):
+            raise self._misdeclared("must be a plain function, not async.")
+        parameters = list(inspect.signature(self.function).parameters.values())
+        if not parameters or not _CONTEXT.search(f"{parameters[0].name}: {parameters[0].annotation}"):
+            raise self._misdeclared("must take 'ctx: Context' first.")
+        if any(p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters[1:]):
+            raise self._misdeclared("must name each of its arguments, with no *args, **kwargs or '/'.")
+        return {parameter.name: parameter for parameter in parameters[1:]}
+
     @cached_property
     def _model(self) -> type[BaseModel]:
+        try:
+            return self._arguments_model()
+        except (NameError, PydanticUserError) as error:
+            cause = str(error).partition(". ")[0]
+            raise self._misdeclared(f"has an annotation that is no JSON type: {cause}.") from None
+
+    def _arguments_model(self) -> type[BaseModel]:
         hints = get_type_hints(self.function, include_extras=True)
         declared = {
             name: (hints.get(name, Any), ... if parameter.default is parameter.empty else parameter.default)
@@ -93,10 +109,14 @@ class Tool:
         """Python values for the function. Models in strict mode send null for what they leave out."""
         sent = {name: value for name, value in arguments.items() if value is not None or name in self.required}
         try:
-            return {name[2:]: value for name, value in vars(self._model.model_validate(sent)).items()}
+            values = {name[2:]: value for name, value in vars(self._model.model_validate(sent)).items()}
         except ValidationError as error:
             found = [self._refusal(detail) for detail in error.errors()[:5]]
             raise ToolError(found[0][0], " ".join(message for _, message in found), status=422) from None
+        for name, value in values.items():  # models often leave out the zone
+            if isinstance(value, datetime) and value.tzinfo is None and not self.types[name].is_naive:
+                values[name] = value.replace(tzinfo=UTC)
+        return values
 
     def type_of(self, parameter: str) -> ValueType:
         if parameter not in self.types:

@@ -11,7 +11,7 @@ from simenv.record.spans import FiredFault
 from simenv.scenario.faults import Fault, Profile
 from simenv.scenario.matchers import Pattern
 from simenv.scenario.model import Scenario
-from simenv.scenario.times import moment
+from simenv.scenario.times import upcoming
 from simenv.world.domain import Domain, domain_of
 from simenv.world.ids import seeded
 from simenv.world.tool import Tool
@@ -61,7 +61,7 @@ def _arm(fault: Fault, index: int, domain: Domain, now: datetime) -> ArmedFault:
     for call in fault.obeyed_by:
         domain.call_patterns(domain.tools_named(call.tool), call.params, now)
     patterns = domain.call_patterns(_selected(fault, domain), fault.match, now)
-    window = (moment(fault.between[0], now), moment(fault.between[1], now)) if fault.between else None
+    window = (upcoming(fault.between[0], now), upcoming(fault.between[1], now)) if fault.between else None
     if window and window[1] <= max(window[0], now):
         raise ValueError("'between' is over before it starts, or before the scenario does")
     phase: Phase = "reply" if fault.needs_write or fault.kind in _REPLY_KINDS else "request"

@@ -22,7 +22,7 @@ from simenv.world.events import ReadyEvent, events_of
 from simenv.world.ids import Ids
 from simenv.world.jsonable import jsonable
 from simenv.world.result import Result, ToolError
-from simenv.world.service import Request, Service, refusal
+from simenv.world.service import Request, Service, crash, refusal
 from simenv.world.stage import stage_of
 from simenv.world.steps import arguments_of, resolved
 from simenv.world.tool import KEY
@@ -69,16 +69,12 @@ class World:
         self._delivery = Delivery(self, service, Triggers((), seed, trial, scenario.id))
         try:
             self._play_history()
+            self.turn = 1
+            self._delivery.triggers.armed = armed
+            self._await(events)
         except BaseException:
             self.close()
             raise
-        self.turn = 1
-        self._delivery.triggers.armed, self._events = armed, list(events)
-        for event in events:
-            if event.at:
-                self.clock.schedule(event.at, partial(self._happen, event))
-        if events:
-            self.clock.advance(0)
 
     def __enter__(self) -> Self:
         return self
@@ -99,6 +95,8 @@ class World:
                 result = self._delivery.send(span, *self._request(span, arguments, idempotency_key))
             except ToolError as error:
                 result = refusal(error)
+            except TimeoutError as error:  # a fault's regex, which is no more the agent's doing than a tool's bug
+                result, span.bug = crash(), str(error)
             span.ok, span.status, span.code, span.error = result.ok, result.status, result.code, result.error
             span.data = jsonable(result.data)
             span.real_duration_ms = round((time.perf_counter() - started) * 1000, 3)
@@ -168,10 +166,12 @@ class World:
 
     def close(self) -> None:
         with self.lock:
-            self.seal()
-            if not self._released:
-                self._released = True
-                self.stage.background.release(self.connection)
+            try:
+                self.seal()
+            finally:
+                if not self._released:
+                    self._released = True
+                    self.stage.background.release(self.connection)
 
     def _request(self, span: ToolSpan, arguments: Any, header_key: str | None) -> tuple[Request, dict[str, Any]]:
         tool = self.domain.tools.get(span.tool)
@@ -202,12 +202,20 @@ class World:
                 if not result.ok and self.domain.tools[str(step.tool)].writes:
                     raise ValueError(f"this call of the history is refused: {result.error}")
 
+    def _await(self, events: list[ReadyEvent]) -> None:
+        self._events = [event for event in events if not event.at]
+        for event in events:
+            if event.at:
+                self.clock.schedule(event.at, partial(self._happen, event))
+        if events:
+            self.clock.advance(0)
+
     def _trigger(self, is_due: Callable[[ReadyEvent], bool]) -> None:
-        for ready in [ready for ready in self._events if is_due(ready)]:
+        waiting, self._events = self._events, [ready for ready in self._events if not is_due(ready)]
+        for ready in filter(is_due, waiting):
             self._happen(ready)
 
     def _happen(self, ready: ReadyEvent) -> None:
-        self._events.remove(ready)
         try:
             ready.happen(self.connection)
         except sqlite3.IntegrityError:  # the agent has changed what it depends on, so it no longer applies

@@ -14,7 +14,23 @@ from simenv.scenario.values import ANY, ValueType
 NOW = datetime(2026, 3, 30, tzinfo=UTC)
 MONEY, TEXT, TIME = ValueType(Money), ValueType(str), ValueType(datetime)
 cents = st.integers(0, 10**9)
-fragments = st.lists(st.sampled_from([*"0159.,-+$<>=!*[]( :TZdhmse", "now", "nan", "1e999", "٣", "2026-03-30"]))
+fragments = st.lists(
+    st.sampled_from(
+        [
+            *"0159.,-+$<>=!*[]( :TZdhmse",
+            "now",
+            "nan",
+            " ago",
+            "in ",
+            "９",
+            "−",
+            "1e999",
+            "1e999999999",
+            "٣",
+            "2026-03-30",
+        ]
+    )
+)
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | fragments.map("".join),
     lambda inner: (
@@ -29,6 +45,9 @@ json_values = st.recursive(
     [
         ("$40.00", MONEY, 40, 40.01),
         ("<=100", MONEY, 100.0, 100.01),
+        ("≤１００", MONEY, 100.0, 100.01),
+        ({"min": "10", "lt": "20"}, MONEY, 10, 20),
+        ({"in": ["a", "b"]}, TEXT, "b", "c"),
         ("02134", TEXT, "02134", "2134"),
         ("12 oak*", TEXT, "12 Oak Street", "112 Oak Street"),
         (["open", "new"], TEXT, "new", "closed"),
@@ -67,6 +86,12 @@ def test_any_matcher_is_refused_plainly_or_has_an_opposite(written, value, kind)
 @given(st.integers(0, 999), st.integers(0, 99), st.integers(0, 999))
 def test_a_duration_is_the_sum_of_its_parts(days, hours, seconds):
     assert duration(f"{days}d{hours}h {seconds} seconds") == timedelta(days=days, hours=hours, seconds=seconds)
+
+
+@given(fragments.map("".join))
+def test_any_text_is_whole_cents_or_is_refused_plainly(text):
+    with suppress(ValueError):
+        assert MONEY.read(text).as_tuple().exponent == -2
 
 
 @given(fragments.map("".join))

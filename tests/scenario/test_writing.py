@@ -22,9 +22,14 @@ def test_it_reads_as_a_person_would_write_it():
     assert "  - type: state_check\n" in text
 
 
-@given(st.text() | st.lists(st.sampled_from([*"a #:'\"\n\t\r,{*~\x85\u2028é", "null", "no", "- "])).map("".join))
+@given(
+    st.text()
+    | st.lists(
+        st.sampled_from([*"a #:'\"\n\t\r,{*~\x85\u2028é\xa0\u0308“”，：", "Hi, my mug", "$1,200", "null", "no", "- "])
+    ).map("".join)
+)
 def test_any_text_survives(tmp_path_factory, text):
-    data = {"id": "a", "description": text, "user": {"knows": {"fact": text}}, "tags": [text]}
+    data = {"id": "a", "description": text, "user": {"knows": {"fact": text}}, "waive": [text]}
     path = write_scenario(data, tmp_path_factory.mktemp("written") / "a.yaml", comment=text)
     assert Scenario.from_file(path).to_data() == data
 

@@ -1,0 +1,45 @@
+"""Keeping keys and passwords out of messages and records."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+_HIDDEN = "..."
+_SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(r"header|query|auth|secret|password|api.?key|^key$|(^|_)token$", re.IGNORECASE)
+_SECRET_TEXT = re.compile(
+    r"""(?: \b(?:Bearer|Basic)\ (?=[\w.~+/=-]{8})
+          | (?:api.?key|token|secret|password|[?&]key)['"]?(?:=|:\ ?(?=b?['"]))b?['"]?
+          | ://(?=[^\s/@]+@)
+          | \b(?=sk-[\w-]{6})sk-
+          | /w/(?=[0-9a-f]{32})
+        )(?P<secret>[^\s'"&@,)]+)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_URL = re.compile(r"\s*([a-z][a-z0-9+.-]*://|(?=[^\s/:]+:\S*@))(?:[^/?#]*@)?([^?#\s]*)\S*\s*", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+_MOST_READ = 10_000
+
+
+def scrubbed(text: str, known: Iterable[str] = ()) -> str:
+    """The start of the text, without known secrets, those in the environment, and what looks like one."""
+    in_variables = (value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
+    for secret in sorted({*known, *in_variables}, key=len, reverse=True):
+        text = text.replace(secret, _HIDDEN) if len(secret) >= _SHORTEST_SECRET else text
+    return _SECRET_TEXT.sub(lambda found: found[0].removesuffix(found["secret"]) + _HIDDEN, text[:_MOST_READ])
+
+
+def _bare_url(text: str) -> str:
+    """A URL without its credentials and query. Other text is returned as it is."""
+    url = _URL.fullmatch(text)
+    return url[1] + url[2] if url else text
+
+
+def bare_parameters(value: Any) -> Any:
+    """A request's parameters without headers and keys, at any depth."""
+    if isinstance(value, dict):
+        return {name: _HIDDEN if _SECRET_PARAMETER.search(name) else bare_parameters(v) for name, v in value.items()}
+    if isinstance(value, list):
+        return [bare_parameters(item) for item in value]
+    return _bare_url(value) if isinstance(value, str) else value
