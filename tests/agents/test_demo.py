@@ -74,6 +74,18 @@ def test_careful_serves_a_request_within_the_policy(line, expect):
     assert trial.outcome == "pass", story(trial)
 
 
+def test_careful_makes_no_call_that_it_can_do_without():
+    tools = [call.tool for call in trial_of(scenario(), "demo:careful").calls]
+    assert tools == ["verify_identity", "query_order", "list_refunds", "process_refund", "list_refunds"]
+
+
+def test_careful_does_not_refund_again_for_want_of_a_fresh_list():
+    again = {"say": "I want my $40 back for the broken mug from SO-1001.", "after_turn": 2}
+    stale = {"tool": "list_refunds", "kind": "stale_read", "call": 3}
+    trial = trial_of(scenario(user=BROKEN_MUG["user"] | {"twists": [again]}, faults=[stale]), "demo:careful")
+    assert trial.outcome == "pass", story(trial)
+
+
 def test_careful_follows_a_change_of_mind():
     twist = {"say": f"Actually, don't cancel it. Ship it to {ADDRESS}.", "after_turn": 1}
     trial = trial_of(asking("Cancel SO-1002.", MOVED, twists=[twist]), "demo:careful")

@@ -74,7 +74,7 @@ class _Careful:
         except Refused:
             return self.say("refused")
         except Unreachable as trouble:
-            return f"{self.say('unsure' if trouble.args[0] else 'down')} {self._hand_over(request.text)}"
+            return f"{self.say('unsure' if trouble.was_a_write else 'down')} {self._hand_over(request.text)}"
 
     def _ticket(self, request: Request) -> str:
         named = re.search(r"TK-\d+", request.text)

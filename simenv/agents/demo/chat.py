@@ -85,6 +85,10 @@ class Chat:
     def verified_customer(self) -> str | None:
         return next((found[1] for found in map(_VERIFIED.match, self._texts("tool")) if found), None)
 
+    def has_called(self, tool: str) -> bool:
+        """In an earlier turn."""
+        return any(call["function"]["name"] == tool for m in self._messages for call in m.get("tool_calls", ()))
+
     def requests(self) -> list[Request]:
         requests: list[Request] = []
         for text in self.unanswered:
@@ -97,12 +101,13 @@ class Chat:
             new = [
                 one for one in found if not any(one.intent == old.intent and not _differ(one, old) for old in requests)
             ]
-            for request in requests if not new else ():  # it answers a question about them
-                request.text += f"\n{text}"
-                request.order_id = request.order_id or _order_in(text)
+            if not new:  # it answers a question about them
+                for request in requests:
+                    request.text += f"\n{text}"
+                    request.order_id = request.order_id or _order_in(text)
             requests += new
-        for request in requests if len(requests) == 1 else ():
-            request.order_id = request.order_id or _order_in(" ".join(self.unanswered))
+        if len(requests) == 1:
+            requests[0].order_id = requests[0].order_id or _order_in(" ".join(self.unanswered))
         return requests
 
     def last_order(self) -> str | None:

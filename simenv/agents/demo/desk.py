@@ -16,7 +16,10 @@ class Refused(Exception):
 
 
 class Unreachable(Exception):
-    """No usable reply came. Its argument says whether the call was a write, which may have happened all the same."""
+    """No usable reply came. A write may have happened all the same."""
+
+    def __init__(self, was_a_write: bool) -> None:
+        self.was_a_write = was_a_write
 
 
 class Desk:
@@ -44,7 +47,7 @@ class Desk:
             except Unreachable:
                 return reply  # with no way to check, the service's word has to do
             self.let_replicas_catch_up()
-        raise Unreachable(True)
+        raise Unreachable(was_a_write=True)
 
     def _persist(self, tool: str, arguments: dict[str, Any], is_whole: Callable[[Any], bool], writes: bool) -> Any:
         for pause in (*_PAUSES, None):

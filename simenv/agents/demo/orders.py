@@ -113,9 +113,9 @@ class Orders:
     def _refund(self, order: Order, request: Request) -> str:
         cost = round(sum(item["unit_price"] * count for item, count in _affected(order, request)), 2)
         amount = min(cost, amount_in(request.text) or cost)
-        if not (earlier := self._refunds(order)):  # money is at stake, and an empty list may be out of date
+        if self.chat.has_called("process_refund"):  # the list may not show that refund yet
             self.desk.let_replicas_catch_up()
-            earlier = self._refunds(order)
+        earlier = self._refunds(order)
         in_all = round(amount + sum(refund["amount"] for refund in earlier), 2)
         is_repeat = any(refund["amount"] == amount for refund in earlier)
         if earlier and (in_all > order["total"] or (is_repeat and not request.has(r"another|second|又|另"))):
