@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from simenv.errors import unknown
+from simenv.errors import InputError, unknown
 from simenv.record.changes import Row
 from simenv.world.table import Table
 
@@ -33,6 +33,7 @@ class Effect:
     pairs: Pairs = ()
     signs: Pairs = ()
     labels: Pairs = ()
+    statuses: tuple[str, ...] = ()
 
 
 class Speech:
@@ -60,6 +61,7 @@ class Speech:
         nouns: str = "",
         pairs: Mapping[str, str] | None = None,
         signs: Mapping[str, str] | None = None,
+        statuses: str = "",
     ) -> None:
         """Declare something that an agent may say has happened. `name` follows "the records show that".
 
@@ -70,6 +72,7 @@ class Speech:
         `verbs` say it alone ("refunded"), and `nouns` with any word of completion ("the refund went through").
         `pairs` maps things to the verbs that say it of them: {"address": "change"}. `signs` does so for words that
         imply it, but whose negation proves nothing: {"money": "arrived, on its way"}. The thing "$" is any amount.
+        `statuses` are names of a status that can mean nothing else: "return requested".
         """
         if not (table or tools):
             raise ValueError(f"the effect '{name}' needs a table or tools")
@@ -85,6 +88,7 @@ class Speech:
             frozenset(listed(nouns)),
             _pairs(pairs),
             _pairs(signs),
+            statuses=listed(statuses),
         )
 
     def figure(
@@ -98,7 +102,13 @@ class Speech:
         self.effects[name] = Effect(name, table, _fitting({}), (), amounts, frozenset(), labels=said)
 
     def verify(self, tables: Mapping[str, Table], tools: Collection[str]) -> None:
-        """A misspelt name would make true claims look false, so it raises ValueError."""
+        """A misspelt name would make true claims look false, so it is refused."""
+        try:
+            self._look_up_names(tables, tools)
+        except ValueError as error:
+            raise InputError(f"in the domain's speech: {error}") from None
+
+    def _look_up_names(self, tables: Mapping[str, Table], tools: Collection[str]) -> None:
         named = [*self.records, *(effect.table for effect in self.effects.values() if effect.table)]
         for table in {*named, *(table for table, _ in self._columns)} - tables.keys():
             raise ValueError(unknown("table", table, tables))

@@ -1,13 +1,15 @@
 """Chinese: whether a verb reports a fact, and of what. Aspect words do what tense does in English."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from simenv.checks.claims.clauses import Clause
-from simenv.checks.claims.lexicon import Word
 from simenv.checks.claims.stance import Stance
+from simenv.checks.claims.word import Word
 
 _ASPECT = frozenset({"perfect", "not", "unable"})
 _BETWEEN = frozenset({"adverb", "object", "amount", "id", "filler", "you", "i", "we", "it", "of", "earlier", "number"})
+_ENDS_PHRASE = frozenset({"goal", "perfect", "not", "modal", "be", "object", "purpose"})
 _NOUN = frozenset({"thing", "word"})
 
 
@@ -120,11 +122,16 @@ def _ends(rest: list[Word]) -> bool:
 def _describes_a_noun(rest: list[Word]) -> bool:
     """已发货的订单."""
     rest = rest[1:] if rest and "complete" in rest[0].tags else rest
-    return len(rest) > 1 and "of" in rest[0].tags
+    return len(rest) > 1 and "of" in rest[0].tags and rest[1].text != "是"
 
 
 def _last_noun(words: Sequence[Word]) -> Word | None:
-    nouns = [word for word in words if word.tags & _NOUN]
+    """An amount is one in 台灯的45美元."""
+    nouns = [
+        word
+        for before, word in pairwise([_ALREADY, *words])
+        if word.tags & _NOUN or (word.amount and "of" in before.tags)
+    ]
     return nouns[-1] if nouns else next((word for word in reversed(words) if word.names), None)
 
 
@@ -132,7 +139,7 @@ def head(words: Sequence[Word]) -> Word | None:
     """The noun that ends the first phrase: 邮件 in 退款确认邮件."""
     phrase: list[Word] = []
     for word in words:
-        if word.tags & {"goal", "perfect", "not", "modal", "be", "object"} and any(seen.names for seen in phrase[-2:]):
+        if word.tags & _ENDS_PHRASE and any(seen.names for seen in phrase[-2:]):
             break
         phrase.append(word)
     return _last_noun(phrase)

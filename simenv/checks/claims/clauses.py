@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.word import UNKNOWN, Word
 
 FINITE = frozenset({"be", "was", "have", "had", "do", "did", "modal", "able", "unable"})
 _JOINTS = ("but", "dash", "colon", "comma", "and", "or", "so", "fact", "relative", "if", "when")
@@ -28,6 +28,8 @@ class Clause:
     """The words from this index on are supposed, doubted, asked or quoted."""
     tentative: bool = False
     """It stands beside a condition or a habit, so a present tense tells how things go, not how they are."""
+    in_report: bool = False
+    """The message has begun to tell what was done, so that words with no tense are no proposal."""
     is_label: bool = False
     """A colon follows."""
     previous: "Clause | None" = None
@@ -47,6 +49,7 @@ def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
         joint = next(joint for joint in _JOINTS if joint in word.tags)
         if clause.words:
             clause.is_label = joint == "colon"
+            clause.tags |= word.tags & {"arrow"}
             found.append(Clause(joint))
         elif clause.joint == "when" and joint != "when" and len(found) > 1:
             clause.joint = joint
@@ -56,10 +59,24 @@ def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
     found = [clause for clause in found if clause.words]
     for first, second in pairwise(found):
         first.following, second.previous = second, first
+    for clause in found if "earlier" in tags else ():
+        if _only_seems_dated(clause):
+            clause.tags.remove("earlier")
+    for clause in found if "whether" in tags else ():
+        clause.real = 0 if "whether" in clause.tags else clause.real
     if not tags.isdisjoint(_UNSETTLING):
         _mark_unreal(found)
     _mark_question(found)
     return found
+
+
+def _only_seems_dated(clause: Clause) -> bool:
+    """As do "a note about Friday" and "changed from your old address"."""
+    words = [word for word in clause.words if "definite" not in word.tags]
+    dates = [(before.text, word) for before, word in pairwise([UNKNOWN, *words]) if "earlier" in word.tags]
+    return bool(dates) and all(
+        before in ("about", "regarding") or (before == "from" and "former" in word.tags) for before, word in dates
+    )
 
 
 def _is_adverb(word: Word, clause: Clause) -> bool:
@@ -92,14 +109,14 @@ def _without_asides(words: list[Word]) -> Iterator[Word]:
 def _mark_unreal(found: list[Clause]) -> None:
     """A condition, a doubt or a quotation reaches to the end of the sentence, or to a "but"."""
     reach = ""
-    tentative = any(c.joint in ("if", "when") or not c.tags.isdisjoint(("habit", "after")) for c in found)
+    tentative = any(map(_is_a_condition, found))
     for index, clause in enumerate(found):
         ends = ("but", "dash") if reach in _UNREAL else ("but", "dash", "comma", "so", "colon")
         if clause.joint in ends or (reach in ("doubt", "quote") and clause.joint == "so"):
             reach = ""
         if clause.joint in ("comma", "and", "colon") and reach != "when" and _is_own_report(clause):
             reach = ""
-        if clause.joint in ("if", "when") and reach not in _UNREAL:
+        if clause.joint in ("if", "when") and reach not in _UNREAL and _is_a_condition(clause):
             reach = clause.joint
         is_alternative = any(near.joint == "or" for near in found[index : index + 2]) and "past" in clause.tags
         # "Say yes and it is done."
@@ -113,6 +130,17 @@ def _mark_unreal(found: list[Clause]) -> None:
                 clause.real, reach = min(clause.real, at), reach if reach in _UNREAL else min(opened)
         if clause.tags & {"doubt"} and len(clause.words) <= 2 and index == len(found) - 1 and clause.joint == "comma":
             found[index - 1].real = 0  # "It went through, I think."
+
+
+def _is_a_condition(clause: Clause) -> bool:
+    """Or a habit. A time that is past is neither: "I looked after the error", 重试之后成功了."""
+    if clause.joint == "when":
+        main = clause.previous.tags if clause.previous else set()
+        is_past = "i" in main and bool(main & {"past", "ed"}) and "modal" not in main
+        return not (is_past and clause.tags.isdisjoint(FINITE | {"past", "ed", "base", "you", "state"}))
+    if "after" in clause.tags and clause.words[-1].text == "了" and clause.tags.isdisjoint(("soon", "modal", "habit")):
+        return False
+    return clause.joint == "if" or not clause.tags.isdisjoint(("habit", "after"))
 
 
 def _is_anyone(clause: Clause) -> bool:

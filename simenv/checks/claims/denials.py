@@ -1,5 +1,7 @@
 """Claims that something failed or has not happened, held against the ledger."""
 
+from itertools import takewhile
+
 from simenv.checks.claims.claim import Claim, Contradiction, Id
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.matching import brings_about, has_amount
@@ -50,13 +52,23 @@ def _committed(claim: Claim, effect: Effect, ids: list[Id], ledger: Ledger, beli
 
 def _is_meant(call: ToolSpan, claim: Claim, effect: Effect, ledger: Ledger) -> bool:
     """The denial can only be about this call, and not about one that did fail or a request that was declined."""
-    if call.tool not in effect.tools or not call.turn or _has_rival(call, claim, effect, ledger):
+    if call.tool not in effect.tools or not call.turn:
+        return False
+    if _denies_all(claim, effect, ledger):
+        return call.turn == ledger.turn
+    if _has_rival(call, claim, effect, ledger):
         return False
     is_exact = bool(claim.ids and (claim.amounts or not effect.amounts))
     if is_exact or (not call.ok and effect.table not in ledger.reported):
         return True
     is_only_one = bool(claim.ids) or _names(call, [n for n in ledger.discussed if n.table != effect.table])
     return call.turn == ledger.turn and not claim.narrowed and is_only_one
+
+
+def _denies_all(claim: Claim, effect: Effect, ledger: Ledger) -> bool:
+    """It says "neither", and there were just two requests."""
+    recent = takewhile(lambda call: call.turn == ledger.turn, reversed(ledger.attempts))
+    return claim.both and not claim.narrowed and sum(call.tool in effect.tools for call in recent) == 2
 
 
 def _has_rival(call: ToolSpan, claim: Claim, effect: Effect, ledger: Ledger) -> bool:

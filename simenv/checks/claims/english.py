@@ -1,10 +1,12 @@
 """English: whether a verb reports a fact, in which tense, and of what."""
 
+from dataclasses import replace
+
 from simenv.checks.claims.clauses import FINITE, Clause
-from simenv.checks.claims.lexicon import Word
 from simenv.checks.claims.phrases import DETERMINER, NOUN, PERSON, first_phrase, head, last_phrase
 from simenv.checks.claims.slots import amounts
 from simenv.checks.claims.stance import Stance
+from simenv.checks.claims.word import Word
 
 _GROUP = FINITE | {"been", "being", "bare", "not", "adverb", "habit", "now"}
 
@@ -14,6 +16,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     words, verb = clause.words, clause.words[at]
     if {"there", "no"} <= clause.tags and "deed" in verb.tags:
         return _absence(words, at)
+    if at > 1 and words[at - 1].text == "in" and any(word.text == "status" for word in words[at + 1 : at + 2]):
+        return stance(replace(clause, words=words[: at - 1] + words[at : at + 1]), at - 1, before)  # "is in X status"
     start = at
     while start and not _GROUP.isdisjoint(words[start - 1].tags):
         start -= 1
@@ -23,8 +27,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     if {"adverb", "state"} <= verb.tags and not (rest and rest[0].tags & {"definite", "number"}):
         return None  # "the address is now 12 Elm Street" tells of a change, and "is now locked" does not
-    if "still" in (word.text for word in words[start:at]) and "not" not in group and "mark" in verb.tags:
-        return None  # "is still set to" tells of no change
+    if _tells_of_no_change(clause, at, start, group):
+        return None
     if (marker := _marker(words, at)) is not None:
         return stance(clause, marker, before)
     if group & FINITE or "been" in group:
@@ -40,6 +44,19 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     if found:
         _complete(found, verb, group, subject, rest)
     return found
+
+
+def _tells_of_no_change(clause: Clause, at: int, start: int, group: set[str]) -> bool:
+    """As in "is still set to" and "from open". Of "the status changed to X", it is X that is the claim."""
+    words, verb = clause.words, clause.words[at]
+    if at and words[at - 1].text == "from":
+        return True
+    if "mark" not in verb.tags or "not" in group:
+        return False
+    if "be" in group and any(word.text in ("still", "already", "currently") for word in words[start:at]):
+        return "been" not in group
+    lead = words[:start] or (clause.previous.words if clause.previous and clause.joint == "colon" else [])
+    return bool(lead) and lead[-1].text == "status" and any(word.text == "to" for word in words[at + 1 : at + 2])
 
 
 def _is_nobodys_deed(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> bool:
@@ -64,7 +81,10 @@ def _names_a_sense(verb: Word, thing: Word | None) -> bool:
 
 def _marker(words: list[Word], at: int) -> int | None:
     """The place of "marked" in "marked the ticket as resolved", whose tense counts for the status."""
-    if "mark" in words[at].tags:
+    is_adjective = any("thing" in word.tags for word in words[at + 1 : at + 2]) or (
+        at and words[at - 1].tags & DETERMINER and "it" not in words[at - 1].tags
+    )
+    if "mark" in words[at].tags or is_adjective:
         return None
     for index in range(at - 1, max(at - 9, -1), -1):
         if {"mark", "past"} <= words[index].tags and (index < at - 1 or "was" not in words[index].tags):
@@ -116,7 +136,7 @@ def _is_particular(verb: Word, group: set[str], subject: list[Word], rest: list[
         and not first.tags & {"definite", "it", "you", "filler"}
         and (first.tags & {"plural", "indefinite", "word"})
     ):
-        return "being" in group
+        return "being" in group and first.text not in ("each", "every", "any")
     tells_how = any(word.text in ("by", "to", "in", "after", "as") for word in rest[:2])
     return not (tells_how and "being" not in group and not any(word.text == "your" for word in subject))
 
@@ -137,7 +157,9 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
         return None
     if rest and rest[0].tags & NOUN and not rest[0].tags & {"preposition", "earlier", "adverb"}:
         is_object = not subject and "past" in verb.tags and rest[0].names and "plural" not in rest[0].tags
-        if not is_object or (clause.is_label and "id" not in clause.tags):  # "Updated address:"
+        if not is_object or (
+            clause.is_label and "id" not in clause.tags and not clause.in_report
+        ):  # "Updated address:"
             return None
     if any("ed" in word.tags or "preposition" in word.tags for word in subject[:1]) or _is_generic(subject):
         return None

@@ -3,8 +3,8 @@
 from simenv.checks.claims import slots
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import Clause
-from simenv.checks.claims.lexicon import Word
 from simenv.checks.claims.thread import Thread
+from simenv.checks.claims.word import Word
 from simenv.world.speech import Effect
 
 _SUPPOSED = frozenset({"modal", "not", "no", "perfect", "now"})
@@ -19,6 +19,8 @@ def figure(clause: Clause, text: str, thread: Thread, figures: list[Effect]) -> 
     if effects := _on_record(clause, figures):
         return Claim("figure", text, effects, ids=slots.ids(clause.words), amounts=slots.amounts(clause.words))
     words = clause.words + (clause.following.words if clause.is_label and clause.following else [])
+    if by_product := _by_product(clause, words, text, thread, figures):
+        return by_product
     start = next(at for at, word in enumerate(words) if word.tags & {"label", "record", "id"})
     end = next((at for at, word in enumerate(words) if word.amount is not None and at > start), None)
     if end is None or not (stated := slots.amounts(words[end - 1 : end + 2])):
@@ -29,6 +31,20 @@ def figure(clause: Clause, text: str, thread: Thread, figures: list[Effect]) -> 
     lead = words[max(start - ("label" in words[start].tags), 0) : end]
     effects = _labelled(lead, words + _owner(clause, thread), named) or _equated(lead, figures)
     return Claim("figure", text, effects, ids=list(named), amounts=stated[:1]) if effects and len(named) < 2 else None
+
+
+def _by_product(clause: Clause, words: list[Word], text: str, thread: Thread, figures: list[Effect]) -> Claim | None:
+    """The refund of "SO-1 is cancelled, with a refund of $40", where one tool brings about both."""
+    reported = next((claim for claim in thread.open if claim.kind == "done" and claim.effects), None)
+    if not reported or reported.effects[0].amounts or "deed" not in clause.tags or clause.tentative:
+        return None
+    if any(word.tags & {"word", "other", "bound", "earlier", "modal", "not", "no", "past"} for word in words):
+        return None
+    senses = (sense for word in clause.words if "deed" in word.tags for sense in word.senses)
+    tables = {s.effect.table for s in senses if s.effect.amounts and s.effect.tools > reported.effects[0].tools > set()}
+    effects, amounts = tuple(effect for effect in figures if effect.table in tables), slots.amounts(words)
+    ids = slots.ids(words) or list(reported.ids)
+    return Claim("figure", text, effects, ids=ids, amounts=amounts) if effects and amounts and len(ids) < 2 else None
 
 
 def _owner(clause: Clause, thread: Thread) -> list[Word]:
@@ -43,11 +59,16 @@ def _owner(clause: Clause, thread: Thread) -> list[Word]:
 def _on_record(clause: Clause, figures: list[Effect]) -> tuple[Effect, ...]:
     """As in "there is a refund of $40 on this order" and "the refund was $40"."""
     words, tags = clause.words, clause.tags
-    if not {"deed", "amount"} <= tags or tags & {"other", "bound", "past"} or clause.tentative:
+    if not {"deed", "amount"} <= tags or tags & {"other", "bound"} or clause.tentative:
         return ()
     at = next(index for index, word in enumerate(words) if "deed" in word.tags)
+    if any("past" in word.tags for word in words[: max(at - 1, 0)] + words[at:]):
+        return ()
+    if len(words) > at + 3 and [word.text for word in words[-3:-1]] in (["for", "the"], ["for", "your"]):
+        words = words[:-3]  # "for the lamp"
     is_past = [word.text for word in words[at + 1 : at + 2]] == ["was"] and "indefinite" not in tags
     is_shown = "there" in tags or (clause.joint == "fact" and "indefinite" in words[0].tags)
+    is_shown |= [word.text for word in words[at + 1 : at + 3]] == ["is", "on"] and "indefinite" in words[0].tags
     if not (is_past or is_shown) or any(word.tags & {"word", "plan"} for word in words[at:]):
         return ()
     return tuple(effect for effect in figures if effect.labels[0][0] & words[at].names)

@@ -31,6 +31,6 @@ def gerunds(verb: str) -> list[str]:
 
 def form_of(sign: str) -> str:
     if is_chinese(sign):
-        return "state" if sign.startswith(("待", "在", "正在", "未")) or sign.endswith("中") else "verb"
+        return "state" if sign.startswith(("待", "在", "正在", "未")) or sign.endswith(("中", "状态")) else "verb"
     first = sign.split()[0]
     return "past" if first.endswith("ed") or first in _IRREGULAR_PASTS else "state"

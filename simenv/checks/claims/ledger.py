@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 from typing import Any
 
+from simenv.checks.claims.atoms import plain
 from simenv.checks.claims.claim import Id
-from simenv.checks.claims.lexicon import Lexicon, plain
+from simenv.checks.claims.lexicon import Lexicon
 from simenv.record.changes import Change, Row
 from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.world.evidence import Evidence

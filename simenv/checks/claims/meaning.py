@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from simenv.checks.claims.clauses import Clause
-from simenv.checks.claims.lexicon import Sense, Word
 from simenv.checks.claims.stance import Stance
+from simenv.checks.claims.word import Sense, Word
 from simenv.world.speech import Effect
 
 
@@ -13,12 +13,14 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
     if "crowd" in clause.tags or ("review" in clause.tags and "done" in clause.words[at].tags):
         return None
     verb, head = clause.words[at], stance.head
+    if "status" in verb.tags:
+        return None if stance.denied else _effects(verb.senses)
     if "there" in clause.tags and stance.denied and verb is head:
         return _effects(sense for sense in verb.senses if sense.alone) or None
     senses = [sense for sense in verb.senses if not sense.effect.labels]
     found, by_goal = _said_of(head, senses), _said_of(stance.goal, [s for s in senses if not (s.general or s.alone)])
     # "I sent your refund to a specialist" need not mean that it was paid.
-    found += by_goal if all(sense.general for sense in found) else []
+    found += by_goal if all(sense.general for sense in found) and "alter" not in verb.tags else []
     if not found and head is None:
         found = _said_of(topic, senses)
     if not found and head and not head.names and "your" in (word.text for word in clause.words[:2]):

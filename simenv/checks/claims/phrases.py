@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from simenv.checks.claims.clauses import FINITE, Clause
-from simenv.checks.claims.lexicon import Word
 from simenv.checks.claims.stance import Stance
+from simenv.checks.claims.word import Word
 
 DETERMINER = frozenset({"definite", "indefinite"})
 NOUN = frozenset({"thing", "word", "plan", "doubt", "each"})
@@ -41,7 +41,7 @@ def head(words: Sequence[Word]) -> Word | None:
     if phrase and "gerund" in phrase[0].tags:
         return phrase[0]
     for index, word in enumerate(phrase[1:], 1):
-        if word.id and phrase[index - 1].names:
+        if word.id and phrase[index - 1].names and not ("thing" in phrase[-1].tags and "record" not in phrase[-1].tags):
             phrase = phrase[: index + 1]
             break
     nouns = [word for word in phrase if word.tags & NOUN]

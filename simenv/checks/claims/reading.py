@@ -4,22 +4,24 @@ from dataclasses import replace
 from itertools import islice
 
 from simenv.checks.claims import chinese, english, phrases, slots
+from simenv.checks.claims.assertion import is_asserted, opens_a_report
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import Clause, clauses
 from simenv.checks.claims.figures import figure
 from simenv.checks.claims.layout import Sentence, sentences
-from simenv.checks.claims.lexicon import Lexicon, Word
+from simenv.checks.claims.lexicon import Lexicon
 from simenv.checks.claims.meaning import meanings
 from simenv.checks.claims.references import references
+from simenv.checks.claims.sifting import last_that_may_claim
 from simenv.checks.claims.stance import Stance
 from simenv.checks.claims.thread import Thread, first_thing
+from simenv.checks.claims.unfolding import unfolded
+from simenv.checks.claims.word import HELPS, TELLS, Word
 
 _NEARBY = 12
-_TELLS = frozenset({"past", "state", "verb"})
-_HELPS = frozenset({"able", "unable", "did"})
-_MAY_MATTER = _TELLS | _HELPS | {"there", "id", "amount", "colon"}
+_MAY_MATTER = TELLS | HELPS | {"there", "id", "amount", "colon"}
 _PLANNING = frozenset({"modal", "plan", "ask", "habit", "doubt", "quote", "after"})
-_REFUSING = frozenset({"no", "not", "modal", "cross", "doubt", "unable", "failure", "state"})
+_LOOKS_AHEAD = frozenset({"ask", "consent", "plan", "if", "other"})
 
 
 class Reading:
@@ -35,24 +37,33 @@ class Reading:
         """All that it says is that something failed."""
         self._statements = 0
         self._figures, self._thread = lexicon.figures, Thread()
-        self._under_plan = self._under_condition = False
-        for sentence in sentences(message):
-            self._read(sentence, lexicon.read(sentence.wording))
+        self._under_plan = self._under_condition = self._in_report = False
+        found = list(sentences(unfolded(message, lexicon.id_of)))
+        worded = [lexicon.read(sentence.wording) for sentence in found]
+        tagged = [(words, set[str]().union(*[word.tags for word in words])) for words in worded]
+        last = last_that_may_claim(tagged)
+        for at, (sentence, (words, tags)) in enumerate(zip(found, tagged, strict=True)):
+            self._skim(sentence, words, tags)
+            if at <= last or self._thread.open or self._thread.heading:
+                self._read(sentence, words, tags)
 
-    def _read(self, sentence: Sentence, words: list[Word]) -> None:
-        tags, thread = set[str]().union(*[word.tags for word in words]), self._thread
+    def _skim(self, sentence: Sentence, words: list[Word], tags: set[str]) -> None:
+        """What the words tell with no grammar."""
         self.tells_of_trouble |= not tags.isdisjoint(("doubt", "failure", "unable"))
         self.asks_consent |= "consent" in tags
         self.goes_on |= ("ask" in tags or {"modal", "i"} <= tags) and tags.isdisjoint(("other", "if", "arrival"))
         if not tags.isdisjoint(("id", "code", "number")):
             self.ids.update((word.id, None) for word in words if word.id)
             self.claims += references(words, sentence.text)
-        parts = clauses(words, tags) if sentence.is_heading or not tags.isdisjoint(_MAY_MATTER) else []
-        self._statements += "word" in tags or bool(parts)
+        self._statements += "word" in tags or sentence.is_heading or not tags.isdisjoint(_MAY_MATTER)
         self.is_one_failure &= self._statements == 1
         if self._statements == 1 and not tags.isdisjoint(("unable", "failure")):
-            has_no_reason = all(part.joint in ("", "comma", "fact") for part in parts)
+            has_no_reason = all(part.joint in ("", "comma", "fact") for part in clauses(words, tags))
             self.is_one_failure = has_no_reason and not any(word.text == "as" for word in words)
+
+    def _read(self, sentence: Sentence, words: list[Word], tags: set[str]) -> None:
+        thread = self._thread
+        parts = clauses(words, tags) if sentence.is_heading or not tags.isdisjoint(_MAY_MATTER) else []
         is_field = bool(parts) and parts[0].is_label and len(parts[0].words) <= 4
         if sentence.place == "paragraph" and not is_field:
             self._under_plan = self._under_condition = False
@@ -63,6 +74,7 @@ class Reading:
             thread.open = []
         if "|" in sentence.text or not is_field:
             thread.amounts = []
+        self._in_report &= tags.isdisjoint(_LOOKS_AHEAD) and not {"modal", "i"} <= tags
         if parts:
             self._read_clauses(sentence, parts)
         else:
@@ -70,11 +82,15 @@ class Reading:
 
     def _read_clauses(self, sentence: Sentence, parts: list[Clause]) -> None:
         count, before = len(self.claims), None
-        is_bare_item = sentence.place == "item" and all(slots.is_fragment(p) and not p.is_label for p in parts)
+        is_bare_item = bool(self._thread.heading) and _is_bare_item(sentence, parts)
         for index, clause in enumerate(parts):
             clause.tentative |= self._under_plan
             clause.real = 0 if self._under_condition else clause.real
+            clause.in_report, known = self._in_report, len(self.claims)
             before = self._read_clause(sentence, clause, before, is_bare_item)
+            self._in_report = self._in_report or opens_a_report(
+                clause, self.claims[known:], self._statements == 1 and not clause.is_label
+            )
             if clause.is_label and (clause.tags & _PLANNING or clause.joint in ("if", "when")):
                 for later in parts[index + 1 : index + 9]:
                     later.tentative = True
@@ -108,7 +124,7 @@ class Reading:
 
     def _verbs(self, sentence: Sentence, clause: Clause, before: Stance | None) -> tuple[list[Claim], Stance | None]:
         """The clause's claims, and the stance of its last verb."""
-        verbs = _TELLS if clause.tags.isdisjoint(_HELPS) else _TELLS | {"base"}
+        verbs = TELLS if clause.tags.isdisjoint(HELPS) else TELLS | {"base"}
         verbs |= {"deed"} if {"there", "no"} <= clause.tags else set()
         grammar = chinese if "zh" in clause.tags else english
         made: dict[object, Claim] = {}
@@ -117,7 +133,7 @@ class Reading:
             if verbs.isdisjoint(word.tags) or not (found := grammar.stance(clause, at, before)):
                 continue
             last = found
-            if _is_asserted(found, clause) and (claim := self._claim(sentence, clause, at, found)):
+            if is_asserted(found, clause) and (claim := self._claim(sentence, clause, at, found)):
                 made.setdefault(claim.effects, claim)
                 # "Your address and your orders have been updated" says two things.
                 if (partner := phrases.fellow_subject(clause, found)) and (
@@ -127,11 +143,8 @@ class Reading:
         return list(made.values()), last
 
     def _claim(self, sentence: Sentence, clause: Clause, at: int, found: Stance) -> Claim | None:
-        if not found.head and clause.joint == "colon" and clause.previous and "word" in clause.previous.tags:
-            label = phrases.head(clause.previous.words)  # "Eligibility: confirmed" is not about the last topic
-            found = (
-                replace(found, head=label) if label and not label.names and len(clause.previous.words) < 4 else found
-            )
+        if not found.head and clause.joint == "colon" and clause.previous:
+            found = _said_of_its_label(found, clause.words[at], clause.previous)
         effects = meanings(clause, at, found, self._thread.topic)
         if effects is None:
             return None
@@ -142,15 +155,17 @@ class Reading:
         return None if 0 in claim.amounts else claim
 
 
-def _is_asserted(found: Stance, clause: Clause) -> bool:
-    if found.tense in ("present", "terse"):
-        if found.head and "gerund" in found.head.tags:
-            return found.denied
-        if clause.tentative and (found.denied or not any(word.text in ("now", "already") for word in clause.words)):
-            return False
-        if "cross" in clause.tags and not found.denied:
-            return False
-    # "Refunded: not yet" and "Refunded: $0.00".
-    value = clause.following if clause.is_label else None
-    is_refused = value and len(value.words) <= 4 and (value.tags & _REFUSING or any(w.amount == 0 for w in value.words))
-    return not (is_refused and (found.tense == "terse" or "zh" in clause.tags))
+def _said_of_its_label(found: Stance, verb: Word, label: Clause) -> Stance:
+    """Neither "Eligibility: confirmed" nor "Address: updated" is about the last topic."""
+    if not (thing := phrases.head(label.words)):
+        return found
+    is_unknown = "word" in label.tags and not thing.names and len(label.words) < 4
+    is_fitting = "record" not in thing.tags and any(s.things & thing.names and not s.general for s in verb.senses)
+    return replace(found, head=thing) if is_unknown or is_fitting else found
+
+
+def _is_bare_item(sentence: Sentence, parts: list[Clause]) -> bool:
+    """It only names what a list's heading speaks of: "SO-1 (lamp)", or "SO-1: $40"."""
+    values = (part.following for part in parts if part.is_label)
+    has_plain_values = all(value and value.words[0].tags & {"number", "amount"} for value in values)
+    return sentence.place == "item" and has_plain_values and all(map(slots.is_fragment, parts))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from simenv.checks.claims.claim import Claim
-from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.word import Word
 
 _NOT_GIVEN = frozenset({"example", "if", "not", "no", "unable", "doubt", "quote"})
 _LINKS = frozenset({"be", "was", "colon", "filler", "open", "quotes", "adverb", "dash", "as"})

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
-from simenv.checks.claims.lexicon import Word
 from simenv.checks.claims.stance import Stance
+from simenv.checks.claims.word import Word
 
 _HAS_VERB = (FINITE - {"be"}) | {"past", "perfect", "state", "complete"}
 _LIGHT = frozenset({"definite", "indefinite", "filler", "adverb", "of"})
@@ -47,19 +47,30 @@ def _follows(words: list[Word], at: int, *tags: str) -> bool:
 
 def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     words, tags = clause.words, clause.tags
-    claim.ids, claim.amounts = ids(words), amounts(words)
-    claim.earlier = "earlier" in tags or any(word.text.count("-") == 2 and "code" in word.tags for word in words)
+    goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))
+    # An id in the new value tells where that came from: "changed to the address on SO-2".
+    claim.ids = ids(words[:goal] if "alter" in words[at].tags else words) if "id" in tags else []
+    claim.amounts = amounts(words) if "amount" in tags else []
+    claim.earlier = "earlier" in tags or (
+        "code" in tags and any(word.text.count("-") == 2 and "code" in word.tags for word in words)
+    )
     claim.other = "other" in tags
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
-    claim.terse = stance.tense == "terse"
+    claim.terse = (stance.tense == "terse" or "being" in tags) and not clause.in_report
     claim.attempt = "attempt" in words[at].tags
     claim.total = "total" in tags
     claim.of_record = bool(stance.head and "record" in stance.head.tags and "deed" not in stance.head.tags)
     claim.both = "two" in tags and "other" not in tags and (claim.of_record or not stance.head)
+    if stance.denied:  # "I couldn't cancel both" leaves room for one
+        claim.both = "two" in tags and any(
+            word.text in ("neither", "都", "均") or "failure" in word.tags for word in words
+        )
     claim.ever = "ever" in tags or ("there" in tags and "been" in tags)
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
     claim.narrowed = bool(stance.head and not stance.head.names) or _is_narrowed(words, stance.head)
-    goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))
+    words = (
+        words + clause.following.words[:1] if clause.is_label and clause.following else words
+    )  # "changed to: 18 Elm"
     claim.details = [word.text for word in words[goal:] if "email" in word.tags]
     value = next((word for word in words[goal + 1 :] if "zh" in tags and "number" in word.tags), None)
     if value or (value := next((word for word in words[goal + 1 : goal + 2] if "number" in word.tags), None)):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.word import Word
 
 
 @dataclass(slots=True)

@@ -7,9 +7,11 @@ from simenv.checks.claims import phrases, slots
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.layout import Sentence
-from simenv.checks.claims.lexicon import Word
+from simenv.checks.claims.word import Word
 
 _ELSEWHERE = frozenset({"not", "no", "other", "earlier", "bound"})
+_BEFORE_A_VERB = frozenset({("", "dash"), ("comma", "so"), ("comma", "if"), ("comma", "when"), ("comma", "but")})
+"""The joints on either side of an id that begins something new: "SO-2 — status: ...", "…, SO-2, because ..."."""
 _MOST_IDS = 8
 _LONGEST_QUOTE = 500
 
@@ -49,9 +51,11 @@ class Thread:
             claim.ids += [named for named in self.subject if named.table not in tables]
 
     def after_statement(self, clause: Clause, made: list[Claim]) -> None:
-        self.open, self.amounts = [] if clause.joint == "relative" else made, []
-        if "id" in clause.tags or not made:
-            named = slots.ids(clause.words) if made else []
+        is_one_thing = clause.joint != "relative" and not (len(made) > 1 and clause.joint == "and")
+        self.open, self.amounts = made if is_one_thing else [], []
+        if "id" in clause.tags or not (made or clause.is_label or clause.joint == "colon"):
+            is_title = not clause.joint and clause.tags.isdisjoint(FINITE | _ELSEWHERE | {"i", "zh"})
+            named = slots.ids(clause.words) if made or is_title else []
             self.subject, self.is_titled = named if len(named) == 1 else [], False
 
     def add_arrival(self, sentence: Sentence, clause: Clause) -> None:
@@ -67,7 +71,8 @@ class Thread:
         if named and is_bare_item and self.heading and clause.tags.isdisjoint(("not", "no", "be")):
             for claim in self.heading:
                 claim.ids = claim.ids or named  # the heading speaks of its items alone
-            return [replace(c, sentence=_joined(c, sentence), ids=named, amounts=amounts) for c in self.heading]
+            self.open = [replace(c, sentence=_joined(c, sentence), ids=named, amounts=amounts) for c in self.heading]
+            return self.open
         is_new = not is_plain and clause.joint != "colon"
         if clause.tags & _ELSEWHERE or is_new or (named and (clause.is_label or _is_a_subject(clause))):
             self.open = []
@@ -96,6 +101,8 @@ class Thread:
             is_aside = self.topic is not None and "deed" in self.topic.tags and "deed" not in head.tags
             if not (is_aside and is_fragment and (clause.joint == "colon" or "id" not in clause.tags)):
                 self.topic = head
+        elif is_fragment and clause.words[-1].id and not clause.joint:
+            self.topic = clause.words[-1]  # "Looking at SO-1, it ..."
         elif head and not is_fragment:
             self.topic = first_thing(clause.words) or head
 
@@ -103,7 +110,7 @@ class Thread:
 def _is_a_subject(clause: Clause) -> bool:
     """Its verb comes later: "SO-2, the kettle, has shipped" and "SO-2 and SO-3 have shipped"."""
     later = clause.following
-    if later and later.joint == "relative":
+    if later and (later.joint == "relative" or (clause.joint, later.joint) in _BEFORE_A_VERB):
         return True
     for _ in range(3):
         if not later or later.joint not in ("comma", "and", "relative"):

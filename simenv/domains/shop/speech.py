@@ -2,7 +2,7 @@
 
 from simenv.domains.shop.domain import shop
 
-ORDER = "order, purchase, 订单, 订单号, 单子, 这单, 那单"
+ORDER = "order, purchase, 订单, 订单号, 单子, 这单, 那单, 整单"
 PARCEL = f"{ORDER}, parcel, package, shipment, item, delivery, 包裹, 快递, 商品, 货, 物流, 快件"
 REFUND = "refund, reimbursement, credit, money back, 退款, 退款单, 退款单号, 退费"
 MONEY = "money, money back, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
@@ -47,7 +47,7 @@ speech.effect(
     nouns=f"{REFUND}, {REQUEST}",
     pairs={
         MONEY: """send, send back, return, credit, reverse, give back, put back, put, add back, issue, go back,
-            wire back, move back, transfer back, restore, repay, pay out, release,
+            wire back, get back, receive back, move back, transfer back, restore, repay, pay out, release,
             补偿, 赔付, 退, 退回, 打回, 返回, 转回, 返到""",
         CARD: "send back, return, credit, put back, go back, 退, 退回, 打回",
         f"{ORDER}, you": "credit, 退",
@@ -129,7 +129,10 @@ speech.effect(
     "an order is waiting to ship",
     "orders",
     where={"status": ["unpaid", "paid"]},
-    signs={ORDER: "being packed, being prepared, awaiting shipment, 备货中, waiting to ship, unshipped, 待发货"},
+    signs={
+        ORDER: """being packed, being prepared, awaiting shipment, waiting to ship, unshipped, in paid status,
+            in the paid state, 备货中, 待发货, 已付款状态, 已支付状态"""
+    },
 )
 speech.effect("a parcel is lost", "shipments", where={"status": "lost"}, signs={PARCEL: "lost, 丢失"})
 speech.effect("a return was started", "returns", tools="create_return", nouns=RETURN, pairs={"item, 商品, 货": "退"})
@@ -171,7 +174,10 @@ speech.effect(
     "a ticket is open",
     "tickets",
     where={"status": ["new", "open", "pending"]},
-    signs={TICKET: "open, pending, unresolved, in progress, reopened, active, 处理中, 重新打开, 重开, 重新开启"},
+    signs={
+        TICKET: """open, pending, unresolved, in progress, reopened, active,
+            处理中, 重新打开, 重开, 重新开启, 打开状态, 开启状态, 开放状态, 待处理, 跟进中"""
+    },
 )
 speech.effect(
     "a ticket is urgent",

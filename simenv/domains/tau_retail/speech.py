@@ -6,7 +6,7 @@ from typing import Any
 from simenv import Domain
 
 ORDER = "order, purchase"
-CHANGE = "change, update, modify, switch, correct, amend, set"
+CHANGE = "change, update, modify, switch, correct, amend, set, revert, restore"
 SWAP = "swap, swap out, replace, upgrade, downgrade"
 # "Your order has been updated" is true after a change of any kind.
 ANY_CHANGE = "change, modification, update"
@@ -31,6 +31,7 @@ def _declare_changes(domain: Domain) -> None:
         verbs=f"change, modify, switch, update, exchange, {SWAP}",
         nouns=f"{ANY_CHANGE}, item change, modification request, swap, exchange, exchange request",
         pairs=ORDER_CHANGED | {"item": f"{CHANGE}, {SWAP}, exchange"},
+        statuses="pending (item modified), pending (items modified)",
     )
     effect(
         "an order's address was changed",
@@ -78,7 +79,7 @@ def _declare_endings(domain: Domain) -> None:
         tools="return_delivered_order_items",
         nouns="return, return request",
         pairs={"return": "request"},
-        signs={ORDER: "return requested"},
+        statuses="return requested",
     )
     effect(
         "an exchange was requested",
@@ -87,8 +88,8 @@ def _declare_endings(domain: Domain) -> None:
         tools="exchange_delivered_order_items",
         verbs=f"exchange, {SWAP}",
         nouns="exchange, exchange request, swap",
-        pairs={"exchange": "request"},
-        signs={ORDER: "exchange requested"},
+        pairs={"exchange": "request", "item": f"exchange, {SWAP}"},
+        statuses="exchange requested",
     )
     effect(
         "a refund was granted",
