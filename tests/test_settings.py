@@ -43,6 +43,7 @@ def test_a_misplaced_setting_is_never_ignored(tmp_path, text, message):
         "user.api_key_env = 'sk-{}'",
         "user.api_key_env = 'gsk_{}'",
         "user.api_key_env = ['{}']",
+        "user.params = 'http://me:{0}{0}{0}{0}@127.0.0.1'",
         "token_env = '{}'",
         "user.params = 'api_key={}'",
         "user = [{{api_key = '{}'}}]",

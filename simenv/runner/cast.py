@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
-from simenv.agents.function import FunctionAgent
 from simenv.agents.solution import SolutionAgent
 from simenv.checks.rubric import guidance_of
 from simenv.errors import InputError, unknown
@@ -25,9 +24,7 @@ class Cast:
         self, settings: Settings, agent: Player | Callable[..., Any] | None = None, customer: Player | None = None
     ) -> None:
         self.settings = settings
-        self.agent = (
-            agent if isinstance(agent, Player) else FunctionAgent(agent, settings) if agent else _agent(settings)
-        )
+        self.agent = agent if isinstance(agent, Player) else _function(agent, settings) if agent else _agent(settings)
         self.customer = customer or _customer(settings)
         self.judges = judges_of(settings)
 
@@ -73,14 +70,20 @@ def _agent(settings: Settings) -> Player:
 
         return RemoteAgent(settings)
     if name in _DEMOS:
-        return FunctionAgent(load_object(name.replace("demo:", "simenv.agents.demo:")), settings)
+        return _function(load_object(name.replace("demo:", "simenv.agents.demo:")), settings)
     if not name:
         raise InputError(f"there is no agent to test. Give --agent as {_AGENT_FORMS}.")
     if name.startswith("demo") and ".py" not in name and name.partition(":")[0] == "demo":
         raise InputError(unknown("agent", name, _DEMOS))
     if ":" not in name:
         raise InputError(f"unknown agent '{name}'. Give --agent as {_AGENT_FORMS}.")
-    return FunctionAgent(load_object(name), settings)
+    return _function(load_object(name), settings)
+
+
+def _function(function: Callable[..., Any], settings: Settings) -> Player:
+    from simenv.agents.function import FunctionAgent  # it brings httpx, respx and freezegun
+
+    return FunctionAgent(function, settings)
 
 
 def _customer(settings: Settings) -> Player:

@@ -16,6 +16,7 @@ from pydantic import AwareDatetime, BaseModel, NaiveDatetime, TypeAdapter, Valid
 
 from simenv.errors import folded, shorten, unknown
 from simenv.scenario.times import day, duration, half_width, moment
+from simenv.secrecy import scrubbed
 
 _WRITTEN_NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<symbol>[$€£¥￥]?) ?(?P<whole>\d{1,3}(?:,\d{3})+|\d*)"
@@ -111,7 +112,8 @@ class ValueType:
 
 def quote(raw: Any) -> str:
     """A value that a person wrote, for a message."""
-    return "null" if raw is None else f"'{shorten(raw)}'" if isinstance(raw, str) else shorten(repr(raw))
+    text = shorten(scrubbed(str(raw)))  # once it is cut, a secret may no longer look like one
+    return "null" if raw is None else f"'{text}'" if isinstance(raw, str) else text
 
 
 def plain_number(text: str) -> str:

@@ -46,7 +46,9 @@ class Column:
         self.has_default = not self.field.is_required() or column.server_default is not None
 
     def default(self) -> Any:
-        value = None if self.field.is_required() else self.field.get_default(call_default_factory=True)
+        value = self.field.default
+        if not isinstance(value, str | int | None):  # these need no copy, and a background has many
+            value = None if self.field.is_required() else self.field.get_default(call_default_factory=True)
         if value is None and self._has_database_default and (found := database_default(self.schema)) is not None:
             return self.type.read(json.loads(found) if self.is_json and isinstance(found, str) else found)
         return value

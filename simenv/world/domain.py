@@ -211,4 +211,5 @@ def load_domain(spec: str, near: Path | None = None) -> Domain:
         raise InputError(f"'{spec}' is a {type(domain).__name__}, not a simenv.Domain.")
     if is_own:
         _ = domain.tool_schemas  # so that a bad signature is refused now, and not in a trial
+        domain.speech.verify(domain.tables, domain.tools)
     return domain

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, partial
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sqlmodel import SQLModel
 
 from simenv.errors import unknown
+from simenv.world.column import Column
 from simenv.world.defaults import Ambience
 from simenv.world.fake import faker
 from simenv.world.ids import Ids, seeded
@@ -67,15 +68,10 @@ class Seeder(Dice):
         """
         table = table_of(model, self.tables)
 
+        left_out = cache(partial(_left_out, table))  # most rows have the same keys
+
         def stored(row: Mapping[str, Any]) -> Sequence[Any]:
-            if left_out := table.columns.keys() - row.keys():
-                for name in row.keys() - table.columns.keys():
-                    if _resembles(name, frozenset(left_out)):
-                        raise ValueError(unknown(f"{table.name} column", name, left_out))
-                row = {**table.defaults(row), **row}
-                for name in left_out - row.keys():
-                    raise ValueError(f"a row of {table.name} needs '{name}'")
-            return table.to_stored(row)
+            return table.to_stored({**row, **{column.name: column.default() for column in left_out(tuple(row))}})
 
         self._database.executemany(table.insert_sql, map(stored, rows))
 
@@ -91,6 +87,11 @@ class Seeder(Dice):
                 raise row.error(f"the row is refused: {error}") from None
 
 
-@lru_cache
-def _resembles(name: str, columns: frozenset[str]) -> bool:
-    return bool(get_close_matches(name, columns, cutoff=0.8))
+def _left_out(table: Table, keys: tuple[str, ...]) -> list[Column]:
+    columns = {name: column for name, column in table.columns.items() if name not in keys}
+    for key in keys:
+        if key not in table.columns and get_close_matches(key, columns, cutoff=0.8):
+            raise ValueError(unknown(f"{table.name} column", key, columns))
+    for name in (name for name, column in columns.items() if not column.has_default):
+        raise ValueError(f"a row of {table.name} needs '{name}'")
+    return list(columns.values())
