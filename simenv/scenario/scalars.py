@@ -49,6 +49,8 @@ class Unquoted:
             raise ValueError(slip)
         if not self.text and (self.after.strip() or not _may_be_blank(self.place)):
             raise ValueError(self._why_blank())
+        if self.text == "None":
+            raise ValueError("'None' is text in YAML. Write null for nothing, or put the word in quotes.")
         if not self.text or self.text in _NULLS:
             return None
         return (

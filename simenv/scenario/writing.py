@@ -13,7 +13,8 @@ from simenv.scenario.model import Scenario
 
 _WIDTH = 120
 _ON_ONE_LINE = 90
-_OTHER_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # YAML changes these unless they are escaped
+# Line breaks that YAML changes unless they are escaped, and text that simenv would take for a slip.
+_NEEDS_DOUBLE_QUOTES = re.compile("[\x85\u2028\u2029]|^[“„‘]|，\\s*[a-z_]+：|^None$")
 
 
 def write_scenario(scenario: Scenario | Mapping[str, Any], path: Path, comment: str = "") -> Path:
@@ -55,8 +56,8 @@ class _Dumper(yaml.SafeDumper):
         self.allow_unicode = True
 
     def represent_text(self, text: str) -> yaml.Node:
-        is_escaped = _OTHER_LINE_BREAKS.search(text) or as_it_looks(text) != text
-        style = '"' if is_escaped or text.startswith(("“", "„", "‘")) or "：" in text else "|" if "\n" in text else None
+        is_quoted = _NEEDS_DOUBLE_QUOTES.search(text) or as_it_looks(text) != text
+        style = '"' if is_quoted else "|" if "\n" in text else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

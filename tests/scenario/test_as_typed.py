@@ -69,6 +69,7 @@ def test_a_time_that_can_only_lie_ahead_needs_no_sign(tmp_path):
         ('"12:30"', "Hi, my mug broke", "6: YAML ends the value at the comma after 'Hi'"),
         ("1200.00", "$1,200.00", "4: YAML ends the value at the comma after '$1'"),
         ("张, email: ", "张，email：", "3: YAML takes the full-width '，' and '：' for text"),
+        ('"no"', "None", "4: 'None' is text in YAML"),
         ("now: ", "now：", "Write ':' and ',' for the full-width"),
         ("  script", "\u3000script", "5: 'user' has no value. Indent with plain spaces"),
         ("amount: 40", "amount:40", "9: 'amount:40.00' is read as one key"),

@@ -25,7 +25,18 @@ def test_it_reads_as_a_person_would_write_it():
 @given(
     st.text()
     | st.lists(
-        st.sampled_from([*"a #:'\"\n\t\r,{*~\x85\u2028é\xa0\u0308“”，：", "Hi, my mug", "$1,200", "null", "no", "- "])
+        st.sampled_from(
+            [
+                *"a #:'\"\n\t\r,{*~\x85\u2028é\xa0\u0308“”，：",
+                "Hi, my mug",
+                "$1,200",
+                "None",
+                "，a：",
+                "null",
+                "no",
+                "- ",
+            ]
+        )
     ).map("".join)
 )
 def test_any_text_survives(tmp_path_factory, text):
