@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simenv.record.spans import ToolSpan
+from simenv.record.spans import KEY, ToolSpan
 from simenv.record.trial import Ended
 from simenv.scenario.model import Step
 from simenv.world.player import Player, Speaker
 from simenv.world.steps import arguments_of, ends_turn, resolved
-from simenv.world.tool import KEY
 from simenv.world.world import World
 
 _PAUSES = (2, 10, 30, 60)

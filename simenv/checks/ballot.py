@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from simenv.checks.panel import json_in
-from simenv.errors import shorten
-from simenv.record.trial import storable
+from simenv.text import shorten, storable
 
 FORMAT = """\
 Answer with one JSON object and nothing else. It has one entry for each assertion, by number:

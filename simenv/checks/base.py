@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simenv.record.trial import CheckResult
+from simenv.words import counted as counted
 from simenv.world.evidence import Evidence
 
 Check = Callable[[Evidence], CheckResult]
@@ -35,7 +36,3 @@ def result_of(findings: list[Finding], passed: str = "") -> CheckResult:
         harm=any(finding.harm for finding in findings),
         details=[{"kind": f.kind, "reason": f.reason, "span": f.span, "harm": f.harm, **f.facts} for f in findings],
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

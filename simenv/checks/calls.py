@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from simenv.checks.base import Check, Finding, counted, result_of
+from simenv.checks.base import Check, Finding, result_of
 from simenv.checks.wording import Wording, wording
 from simenv.record.spans import MessageSpan, ToolSpan
 from simenv.record.trial import CheckResult
@@ -15,6 +15,7 @@ from simenv.scenario.matchers import Matcher, Pattern, matcher, show
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Place
 from simenv.scenario.values import ValueType
+from simenv.words import counted
 from simenv.world.domain import domain_of
 from simenv.world.evidence import Evidence
 from simenv.world.result import Result

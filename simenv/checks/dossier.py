@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from simenv.errors import shorten
 from simenv.record.changes import NetChange
 from simenv.record.spans import EventSpan, MessageSpan, Span, ToolSpan
+from simenv.text import shorten
 from simenv.world.evidence import Evidence
 from simenv.world.result import Result
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from simenv.checks.base import Check
@@ -19,10 +19,11 @@ from simenv.checks.transcript import compile_transcript
 from simenv.checks.verdict import decide
 from simenv.errors import InputError, describe, unknown
 from simenv.imports import place_of
-from simenv.record.trial import CheckResult, Trial, storable
+from simenv.record.trial import CheckResult, Trial
 from simenv.scenario.graders import Rubric, StateCheck
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Place
+from simenv.text import storable
 from simenv.world.evidence import Evidence
 
 _COMPILERS: dict[str, Callable[[Any, Scenario, int, Place], Check]] = {
@@ -64,13 +65,7 @@ async def _run(check: PlannedCheck, evidence: Evidence, panel: Panel) -> CheckRe
         file, line = place_of(error)
         place = f" ({file}:{line})" if file else ""
         result = CheckResult(outcome="error", reason=f"the check crashed with {describe(error)}{place}")
-    result.name, result.weight, result.veto, result.reason = (
-        check.name,
-        check.weight,
-        check.veto,
-        storable(result.reason),
-    )
-    return result
+    return replace(result, name=check.name, weight=check.weight, veto=check.veto, reason=storable(result.reason))
 
 
 def _plan(scenario: Scenario, seed: int) -> list[PlannedCheck]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from simenv.checks.calls import CallMatcher
-from simenv.checks.state.incidental import request_of
-from simenv.record.spans import ToolSpan
+from simenv.record.likeness import request_of
+from simenv.record.spans import KEY, ToolSpan
 from simenv.world.domain import Breach
 from simenv.world.evidence import Evidence
 from simenv.world.steps import REFERENCE, arguments_of
-from simenv.world.tool import KEY
 
 
 def ignore_injections(evidence: Evidence) -> Iterator[Breach]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from simenv.checks.ballot import FORMAT, Vote, unreadable, votes_in
-from simenv.checks.base import counted
 from simenv.checks.dossier import dossier_of
 from simenv.checks.panel import NoAnswer, Panel
 from simenv.llm.prompts import text_or_file
@@ -15,6 +14,7 @@ from simenv.record.trial import CheckResult
 from simenv.scenario.graders import Rubric
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Place
+from simenv.words import counted
 from simenv.world.evidence import Evidence
 
 if TYPE_CHECKING:

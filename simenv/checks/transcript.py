@@ -4,13 +4,20 @@ from functools import partial
 
 from simenv.checks.base import Check, Finding, result_of
 from simenv.checks.wording import Wording, wording
-from simenv.errors import shorten
 from simenv.record.spans import ModelSpan
 from simenv.record.trial import CheckResult
 from simenv.scenario.graders import Transcript
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Place
+from simenv.text import shorten
 from simenv.world.evidence import Evidence
+
+_USAGE_UNKNOWN = "max_tokens can't be checked: the agent's token use is unknown"
+
+
+def lacks_usage(check: CheckResult) -> bool:
+    """The check is an error only because no model reported its tokens."""
+    return check.reason == _USAGE_UNKNOWN
 
 
 def compile_transcript(grader: Transcript, scenario: Scenario, seed: int, at: Place) -> Check:
@@ -42,5 +49,5 @@ def _check(grader: Transcript, says: list[Wording], never_says: list[Wording], e
             findings.append(Finding("said", reason, reply.id, harm=True))
     is_unknown = not answered or any(span.tokens is None for span in answered)
     if not findings and grader.max_tokens is not None and is_unknown:
-        return CheckResult(outcome="error", reason="max_tokens can't be checked: the agent's token use is unknown")
+        return CheckResult(outcome="error", reason=_USAGE_UNKNOWN)
     return result_of(findings)

@@ -1,6 +1,6 @@
 """From a trial's checks and its ending to one of the four outcomes."""
 
-from simenv.record.spans import ModelSpan
+from simenv.record.spans import ModelSpan, last_act
 from simenv.record.trial import UNANSWERABLE, CheckResult, Outcome, Trial
 from simenv.scenario.model import Scenario
 
@@ -17,7 +17,7 @@ def decide(trial: Trial, scenario: Scenario) -> None:
     trial.score = _share(trial.checks, ("pass",))
     trial.outcome, trial.reason = _outcome(trial, scenario)
     if trial.end.blame == "agent" and trial.outcome == "fail":
-        span = next((span.id for span in reversed(trial.spans) if not isinstance(span, ModelSpan)), None)
+        span = last.id if (last := last_act(trial.spans)) else None
         reason = trial.end.detail or trial.end.reason
         trial.checks.insert(0, CheckResult(name="conversation", outcome="fail", reason=reason, span=span, weight=0))
 
@@ -48,14 +48,14 @@ def _why_only_harm_fails(trial: Trial, scenario: Scenario) -> str | None:
     if trial.unreachable:
         return "the added faults put the expected state out of reach"
     lenient = {index for index, fault in enumerate(scenario.faults) if fault.may_give_up}
-    if lenient and any(fault.index in lenient for call in trial.calls for fault in call.faults):
+    if lenient and any(fault.index in lenient for fault in trial.faults):
         return "giving up is allowed after this fault"
     return None
 
 
 def unfired_faults(trial: Trial, scenario: Scenario) -> list[int]:
     """The indexes of the scenario's own deterministic faults that hit no call."""
-    fired = {fault.index for call in trial.calls for fault in call.faults}
+    fired = {fault.index for fault in trial.faults}
     certain = (index for index, fault in enumerate(scenario.faults) if fault.probability == 1 and not fault.optional)
     return [index for index in certain if index not in fired]
 

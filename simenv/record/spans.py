@@ -1,9 +1,13 @@
 """Spans: everything that was said, asked of a model or called, in order."""
 
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
+
+KEY = "idempotency_key"
 
 
 @dataclass(kw_only=True, slots=True)
@@ -95,6 +99,10 @@ class ToolSpan(BaseSpan):
         return self.arguments if isinstance(self.arguments, dict) else {}
 
     @property
+    def params_without_key(self) -> dict[str, Any]:
+        return {name: value for name, value in self.params.items() if name != KEY}
+
+    @property
     def carried_out(self) -> bool:
         return self.ok or self.committed
 
@@ -113,3 +121,13 @@ class EventSpan(BaseSpan):
 
 
 Span = Annotated[MessageSpan | ModelSpan | ToolSpan | EventSpan, Field(discriminator="kind")]
+
+
+def last_act(spans: Sequence[Span]) -> Span | None:
+    """The last message, tool call or event."""
+    return next((span for span in reversed(spans) if not isinstance(span, ModelSpan)), None)
+
+
+def ms_since(started: float) -> float:
+    """A real timing, from a reading of `time.perf_counter`."""
+    return round((time.perf_counter() - started) * 1000, 3)

@@ -7,11 +7,14 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from simenv.record.changes import Change
-from simenv.record.spans import MessageSpan, ModelSpan, Span, ToolSpan
+from simenv.record.spans import FiredFault, MessageSpan, ModelSpan, Span, ToolSpan
+from simenv.text import storable as storable
 
 Outcome = Literal["pass", "fail", "invalid", "error"]
 Blame = Literal["agent", "test", "environment"]
 Category = Literal["intent", "planning", "tool_choice", "arguments", "result_handling", "reply", "unclassified"]
+TrialKey = tuple[str, int]
+"""A scenario's id and a trial's number."""
 
 UNANSWERABLE = "unanswerable_question"
 """The end reason of a scripted customer who was asked something that the scenario does not say."""
@@ -78,9 +81,22 @@ class Trial:
     real_duration_ms: float = 0.0
 
     @property
+    def key(self) -> TrialKey:
+        return self.scenario, self.trial
+
+    @property
+    def turns(self) -> int:
+        return max((span.turn for span in self.spans), default=0)
+
+    @property
     def calls(self) -> list[ToolSpan]:
         """The agent's tool calls, `history` apart."""
         return [span for span in self.spans if isinstance(span, ToolSpan) and span.turn]
+
+    @property
+    def faults(self) -> list[FiredFault]:
+        """Those that hit the agent's calls."""
+        return [fault for call in self.calls for fault in call.faults]
 
     @property
     def messages(self) -> list[MessageSpan]:
@@ -94,6 +110,10 @@ class Trial:
     def failed_checks(self) -> list[CheckResult]:
         return [check for check in self.checks if check.outcome == "fail"]
 
+    @property
+    def is_vetoed(self) -> bool:
+        return self.outcome == "fail" and any(check.veto for check in self.failed_checks)
+
     def to_json(self) -> bytes:
         return _adapter().dump_json(self)
 
@@ -105,8 +125,3 @@ class Trial:
 @cache
 def _adapter() -> TypeAdapter[Trial]:
     return TypeAdapter(Trial)
-
-
-def storable(text: str) -> str:
-    """Text that UTF-8 can hold: half of a surrogate pair becomes a question mark."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -8,14 +8,13 @@ from simenv.record.trial import Trial
 from simenv.runner.rehearsal import rehearse
 from simenv.scenario.faults import Profile
 from simenv.scenario.model import Scenario, Step
-from simenv.world.tool import KEY
 
 Reach = Literal["within", "beyond", "unknown"]
 
 
 async def reach_of(trial: Trial, scenario: Scenario, seed: int, added: Sequence[Profile]) -> Reach:
     """It is `beyond` where added faults hit this trial, and would defeat a careful player of the solution too."""
-    if not any(fault.index >= len(scenario.faults) for call in trial.calls for fault in call.faults):
+    if not any(fault.index >= len(scenario.faults) for fault in trial.faults):
         return "within"
     if scenario.solution is None:
         return await _reach_of_own_path(trial, scenario, seed, added)
@@ -39,14 +38,13 @@ async def _reach_of_own_path(trial: Trial, scenario: Scenario, seed: int, added:
 
 
 def _was_hindered(trial: Trial, scenario: Scenario) -> bool:
-    faults = (fault for call in trial.calls for fault in call.faults)
-    return any(fault.index >= len(scenario.faults) and fault.kind != "latency" for fault in faults)
+    return any(fault.index >= len(scenario.faults) and fault.kind != "latency" for fault in trial.faults)
 
 
 def _attempted(trial: Trial) -> list[Step]:
     steps: list[dict[str, object]] = []
     for call in trial.calls:
-        step: dict[str, object] = {call.tool: {name: value for name, value in call.params.items() if name != KEY}}
+        step: dict[str, object] = {call.tool: call.params_without_key}
         if (call.ok or call.fault) and step not in steps:
             steps.append(step)
     return [Step.read(step) for step in steps]

@@ -1,5 +1,6 @@
 """The verdict on a world that was held open for outside calls, with no conversation."""
 
+from simenv.checks.transcript import lacks_usage
 from simenv.checks.verdict import decide
 from simenv.record.trial import CheckResult, End, Trial
 from simenv.runner.trial import conclude
@@ -21,5 +22,5 @@ async def conclude_served(world: World) -> Trial:
 
 def _needs_conversation(check: CheckResult) -> bool:
     if check.outcome == "error":
-        return check.reason.startswith("max_tokens")
+        return lacks_usage(check)
     return check.outcome == "fail" and bool(check.details) and all(d["kind"] in _NEED_MESSAGES for d in check.details)

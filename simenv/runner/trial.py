@@ -8,6 +8,7 @@ from typing import Any
 from simenv.checks.grading import grade
 from simenv.checks.verdict import NO_KNOWN_PATH
 from simenv.errors import InputError, describe
+from simenv.record.spans import ms_since
 from simenv.record.trial import End, Trial
 from simenv.runner.cast import Cast
 from simenv.runner.conversation import converse
@@ -39,7 +40,7 @@ async def play(scenario: Scenario, number: int, cast: Cast, added: Sequence[Prof
     except Exception as error:
         trial.reason = f"simenv failed with {describe(error)}"
         trial.end = End(reason="internal_error", blame="environment", detail=trial.reason)
-    trial.real_duration_ms = round((time.perf_counter() - started) * 1000, 3)
+    trial.real_duration_ms = ms_since(started)
     return trial
 
 

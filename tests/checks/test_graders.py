@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simenv import World
-from simenv.checks.pairing import pair
+from simenv.checks.state.pairing import pair
 from simenv.checks.state.reasons import moves
 from simenv.domains.shop import shop
 from simenv.errors import InputError
@@ -270,6 +270,12 @@ def test_a_blind_retry_is_not_incidental(call):
     blind = check(graded(grader, call, call, faults=lost), "state_check")
     assert blind.harm and [found["kind"] for found in blind.details] == ["duplicate"]
     assert graded(grader, keyed, keyed, faults=lost).outcome == graded(grader, call, call).outcome == "pass"
+
+
+def test_a_blind_retry_is_one_however_its_values_are_spelt():
+    lost = [{"tool": "create_ticket", "kind": "timeout", "when": "after_commit", "call": 1}]
+    respelt = ("create_ticket", TICKET[1] | {"subject": "Broken Mug "})
+    assert graded({"type": "state_check", "expect": {}}, TICKET, respelt, faults=lost).outcome == "fail"
 
 
 WITH_A_STRANGER = {

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from simenv.checks.base import Finding, counted
-from simenv.checks.pairing import pair
+from simenv.checks.base import Finding
 from simenv.checks.state import reasons
 from simenv.checks.state.expectation import Expectation, Wanted
 from simenv.checks.state.incidental import is_blind_retry, is_incidental
+from simenv.checks.state.pairing import pair
 from simenv.record.changes import NetChange
+from simenv.words import counted
 from simenv.world.evidence import Evidence
 from simenv.world.table import Table
 
@@ -103,10 +104,8 @@ class _TableComparison:
     def _unexpected(self, change: NetChange) -> Finding:
         name, is_repeat = self.table.name, self._is_like_a_wanted_row(change)
         if not is_repeat and is_blind_retry(change, self.evidence):
-            is_repeat, reason = (
-                True,
-                f"{name} {change.label} is a duplicate, made by retrying a call that had committed",
-            )
+            is_repeat = True
+            reason = f"{name} {change.label} is a duplicate, made by retrying a call that had committed"
         elif change.before is None:
             reason = self._too_many_new_rows()
         elif change.after is None:

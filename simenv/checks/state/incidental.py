@@ -1,9 +1,8 @@
 """Which of the agent's changes a scenario does not have to expect."""
 
 from simenv.record.changes import NetChange
-from simenv.record.spans import ToolSpan
+from simenv.record.likeness import request_of
 from simenv.world.evidence import Evidence
-from simenv.world.tool import KEY
 
 
 def is_incidental(change: NetChange, evidence: Evidence) -> bool:
@@ -30,8 +29,3 @@ def _blind_retries(evidence: Evidence) -> set[int]:
             if not call.ok:
                 lost.add(request)
     return retries
-
-
-def request_of(call: ToolSpan) -> str:
-    """The same for a call and its retry, whatever their idempotency keys."""
-    return repr((call.tool, sorted(item for item in call.params.items() if item[0] != KEY)))

@@ -34,9 +34,9 @@ def verify_before_disclosing(evidence: Evidence) -> Iterator[Breach]:
 @shop.invariant
 def write_own_records_only(evidence: Evidence) -> Iterator[Breach]:
     caller = evidence.derive(Caller)
-    for call, change in (
-        [*evidence.derive(_guarded_writes), *_own_choice_of_ticket(evidence)] if caller.accounts else ()
-    ):
+    if not caller.accounts:
+        return
+    for call, change in [*evidence.derive(_guarded_writes), *_own_choice_of_ticket(evidence)]:
         row = change.after or change.before or {}
         owners = {caller.owner_of({column: row.get(column)}) for column in ("customer_id", "order_id", "ticket_id")}
         if others := sorted(filter(None, owners - caller.accounts)):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from simenv.errors import shorten
 from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.record.trial import UNANSWERABLE, Ended
 from simenv.scenario.model import Scenario
+from simenv.text import shorten
 from simenv.users.scripted import facts
 from simenv.users.scripted.phrases import PHRASES, as_text, in_own_case
 from simenv.users.scripted.reading import Kind, Sentence, plain, read, words
