@@ -7,7 +7,7 @@ import sys
 import traceback
 from itertools import takewhile
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from simenv.errors import InputError, describe, unknown
@@ -17,15 +17,19 @@ _TABLE_MEND = (
 )
 
 
-def load_object(spec: str, near: Path | None = None) -> Any:
-    """Look in the folder `near` and its parents, then in the working folder."""
+def load_object(spec: str, near: Path | None = None, kind: type | None = None) -> Any:
+    """Look in the folder `near` and its parents, then in the working folder.
+
+    For a name that is not there, offer the module's objects of that `kind`, or else its functions.
+    """
     source, _, name = spec.rpartition(":")
     if not source or not name.isidentifier():
         raise InputError(f"'{spec}' does not name a Python object. Write FILE.py:NAME or MODULE:NAME.")
     module = load_module(source, near)
     if not hasattr(module, name):
-        public = [known for known in vars(module) if not known.startswith("_")]
-        raise InputError(unknown("name", name, public), module.__file__)
+        public = {known: value for known, value in vars(module).items() if not known.startswith("_")}
+        offered = [known for known, value in public.items() if isinstance(value, kind or FunctionType)]
+        raise InputError(f"in {source}: " + unknown("name", name, offered or public))
     return getattr(module, name)
 
 

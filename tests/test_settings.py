@@ -57,6 +57,12 @@ def test_a_message_about_a_setting_does_not_repeat_a_key(tmp_path, line):
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.parametrize(("agent", "mend"), [("bot.py", "bot.py:agent"), ("127.0.0.1:8000/chat", "starts with http")])
+def test_half_an_agents_name_gets_its_mend(agent, mend):
+    with pytest.raises(InputError, match=mend):
+        Cast(Settings().replace(agent=agent))
+
+
 def test_a_crash_on_import_does_not_repeat_a_key(tmp_path, monkeypatch):
     monkeypatch.setenv("VENDOR_KEY", SECRET)
     (tmp_path / "leaky.py").write_text("import os\nraise ValueError(os.environ['VENDOR_KEY'])", encoding="utf-8")

@@ -1,5 +1,6 @@
 """The cast of a run: its agent, customer and judges, found by name."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
@@ -73,8 +74,12 @@ def _agent(settings: Settings) -> Player:
         return _function(load_object(name.replace("demo:", "simenv.agents.demo:")), settings)
     if not name:
         raise InputError(f"there is no agent to test. Give --agent as {_AGENT_FORMS}.")
-    if name.startswith("demo") and ".py" not in name and name.partition(":")[0] == "demo":
+    if name.partition(":")[0] == "demo":
         raise InputError(unknown("agent", name, _DEMOS))
+    if name.endswith(".py"):
+        raise InputError(f"name the function in that file too, as in --agent {name}:agent.")
+    if re.match(r"[\w.-]+:\d+(/|$)", name):
+        raise InputError("an agent's URL starts with http:// or https://.")
     if ":" not in name:
         raise InputError(f"unknown agent '{name}'. Give --agent as {_AGENT_FORMS}.")
     return _function(load_object(name), settings)

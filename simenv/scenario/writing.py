@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from unicodedata import combining
 
 import yaml
 
@@ -51,7 +52,8 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, indentless=False)
 
     def write_double_quoted(self, text: str, split: bool = True) -> None:
-        self.allow_unicode = as_it_looks(text) == text  # only an escape keeps what can't be seen
+        # Only an escape keeps what can't be seen, or keeps a loose accent off the letter of an escape before it.
+        self.allow_unicode = as_it_looks(text) == text and not any(map(combining, text))
         super().write_double_quoted(text, split)
         self.allow_unicode = True
 

@@ -206,7 +206,7 @@ def load_domain(spec: str, near: Path | None = None) -> Domain:
         if spec not in bundled:
             raise InputError(unknown("domain", spec, bundled) + " Name your own as FILE.py:NAME or MODULE:NAME.")
         spec = f"simenv.domains.{spec}:{spec}"
-    domain = load_object(spec, near)
+    domain = load_object(spec, near, Domain)
     if not isinstance(domain, Domain):
         raise InputError(f"'{spec}' is a {type(domain).__name__}, not a simenv.Domain.")
     if is_own:

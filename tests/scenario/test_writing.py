@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import simenv
@@ -39,6 +39,7 @@ def test_it_reads_as_a_person_would_write_it():
         )
     ).map("".join)
 )
+@example("\t\u0307")
 def test_any_text_survives(tmp_path_factory, text):
     data = {"id": "a", "description": text, "user": {"knows": {"fact": text}}, "waive": [text]}
     path = write_scenario(data, tmp_path_factory.mktemp("written") / "a.yaml", comment=text)

@@ -239,6 +239,7 @@ def jot(ctx: Context):
         ("True)\nnotes", "True, foreign_key='pad.id')\nnotes", r"py:9: note.id refers to an unknown table 'pad'"),
         ("\nnotes", "\n    n: int = Field(sa_column=sa.Column(sa.Integer, sa.Computed('1')))\nnotes", "is computed"),
         ("@notes", "notes.speech.effect('noted', 'note', tools='jott', verbs='note')\n@notes", "'jott'"),
+        ("notes", "pad", r"yaml:1: in notes.py: unknown name 'notes'. Choose from: pad\."),
         ('ctx.new_id("N")', "uuid.uuid4().hex", r"yaml:2: jot gives another result each time"),
     ],
 )
