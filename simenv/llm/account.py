@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
-from simenv.errors import InputError, shorten
-from simenv.record.trial import storable
+from simenv.errors import InputError
 from simenv.settings import Role
+from simenv.text import shorten, storable
 
 _OPENAI = "https://api.openai.com/v1"
 _KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S{8,}")

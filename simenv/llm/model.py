@@ -17,7 +17,7 @@ from simenv.llm.stream import Json
 from simenv.llm.transport import Transport
 from simenv.llm.trouble import Trouble
 from simenv.llm.usage import MALFORMED_CALL, read_usage
-from simenv.record.spans import ModelSpan
+from simenv.record.spans import ModelSpan, ms_since
 from simenv.record.trial import Ended
 from simenv.settings import Role, Settings
 
@@ -84,7 +84,7 @@ class Model:
                     return None
                 wait = self._wait_after(trouble, span)
             finally:
-                span.real_duration_ms = round((time.perf_counter() - sent) * 1000, 3)
+                span.real_duration_ms = ms_since(sent)
             await asyncio.sleep(wait)
             span.retries += 1
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
 
-from simenv.errors import InputError, shorten
+from simenv.errors import InputError
 from simenv.files import read_text
 from simenv.settings import Role
+from simenv.text import shorten
 from simenv.world.clock import Clock
 
 _LOOKS_LIKE_A_PATH = re.compile(

@@ -3,9 +3,8 @@
 import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
-from simenv.llm.stream import Json
+from simenv.llm.stream import Json, json_or_none
 
 _THINKING = re.compile(r"<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL)
 _WRITTEN_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
@@ -85,12 +84,12 @@ def _function(function: Json) -> tuple[str, str, Json]:
     name = str(function.get("name") or "").removeprefix("functions.").partition("<|")[0].strip()
     sent = function.get("arguments", function.get("parameters"))
     text = sent if isinstance(sent, str) else json.dumps(sent, ensure_ascii=False)
-    value = _parsed(text)
+    value = json_or_none(text)
     if value is None:
         text = text.strip().removeprefix("```json").strip("`")
-        value = _parsed(text)
+        value = json_or_none(text)
     if isinstance(value, str):  # encoded twice
-        text, value = value, _parsed(value)
+        text, value = value, json_or_none(value)
     if text.strip() in ("", "null"):
         text = "{}"
     valid = {
@@ -101,15 +100,8 @@ def _function(function: Json) -> tuple[str, str, Json]:
 
 
 def _written(text: str) -> Json:
-    value = _parsed(text)
+    value = json_or_none(text)
     if isinstance(value, dict):
         return value
     name = re.search(r'"name":\s*"(\w+)"', text)
     return {"name": name and name[1], "arguments": text}
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None

@@ -10,16 +10,18 @@ _SENT_WHOLE = {"role", "id", "type", "name", "format"}
 """Some servers repeat these in every chunk. All other text arrives in pieces."""
 
 
-def events_in(text: str | bytes) -> Iterator[Json]:
+def json_or_none(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def events_in(content: bytes) -> Iterator[Json]:
     """The JSON objects in a body of server-sent events."""
-    for line in (text.encode() if isinstance(text, str) else text).splitlines():
-        if line.startswith(b"data:"):
-            try:
-                event = json.loads(line[5:])
-            except ValueError:  # [DONE], or a line that was cut off
-                continue
-            if isinstance(event, dict):
-                yield event
+    for line in content.splitlines():
+        if line.startswith(b"data:") and isinstance(event := json_or_none(line[5:]), dict):  # not [DONE], nor cut off
+            yield event
 
 
 def has_token(event: Json) -> bool:

@@ -15,7 +15,7 @@ from simenv.errors import describe
 from simenv.llm.account import Account
 from simenv.llm.stream import body_of, events_in, has_token
 from simenv.llm.trouble import Trouble
-from simenv.record.spans import ModelSpan
+from simenv.record.spans import ModelSpan, ms_since
 
 _HARMLESS_HEADERS = ("accept", "content-type", "user-agent")
 _TELEMETRY = "x-stainless-"
@@ -84,7 +84,7 @@ async def _read_timed(response: httpx2.Response, span: ModelSpan, started: float
             if span.real_first_token_ms is None and b"\n" in chunk:
                 lines, unread = bytes(content[unread:]), content.rfind(b"\n")
                 if any(map(has_token, events_in(lines))):
-                    span.real_first_token_ms = round((time.perf_counter() - started) * 1000, 3)
+                    span.real_first_token_ms = ms_since(started)
     finally:
         await response.aclose()
     return bytes(content)

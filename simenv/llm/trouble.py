@@ -30,10 +30,6 @@ class Trouble(Exception):
         self.retry_after = _retry_after(headers or {})
 
 
-def is_overflow(error_body: str) -> bool:
-    return bool(_OVERFLOW.search(error_body))
-
-
 def _kind(text: str, status: int | None) -> Kind:
     if status == 402 or _QUOTA.search(text):
         return "quota"
@@ -41,7 +37,7 @@ def _kind(text: str, status: int | None) -> Kind:
         return "key"
     if status in (408, 409, 425, 429, 498, 499):
         return "outage"
-    if is_overflow(text):
+    if _OVERFLOW.search(text):
         return "overflow"
     if _MALFORMED_CALL.search(text):
         return "malformed_call"

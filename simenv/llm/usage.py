@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from simenv.llm.stream import body_of, events_in
 from simenv.record.spans import ModelSpan
-from simenv.record.trial import storable
 from simenv.settings import Prices
+from simenv.text import storable
 
 MALFORMED_CALL = "malformed_tool_call"
 """The finish reason of a tool call that the server itself could not parse."""
@@ -24,15 +23,6 @@ def read_usage(span: ModelSpan, body: Any, prices: Prices | None = None) -> None
         span.input_tokens = span.output_tokens = span.cached_tokens = None
     span.finish_reason = finish_reason(body)
     span.cost = cost_of(span, prices)
-
-
-def read_streamed_usage(span: ModelSpan, stream: str | bytes, prices: Prices | None = None) -> None:
-    """The same, from a whole body of server-sent events."""
-    try:
-        body = body_of(events_in(stream))
-    except (AttributeError, KeyError, TypeError):  # some other protocol's events
-        return
-    read_usage(span, body, prices)
 
 
 def finish_reason(body: Any) -> str | None:

@@ -6,13 +6,14 @@ from itertools import islice
 from typing import Any
 
 from simenv.errors import InputError
-from simenv.runner.crew import Assignment, Job
+from simenv.record.trial import TrialKey
+from simenv.runner.assignment import Assignment
 
 _ROUNDS_IN_A_BATCH = 4  # a longer batch idles less at its end, and loses more with its worker
 
 
 def on_cluster(
-    assignment: Assignment, jobs: Iterator[Job], address: str, at_once: int, is_last_try: bool = False
+    assignment: Assignment, jobs: Iterator[TrialKey], address: str, at_once: int, is_last_try: bool = False
 ) -> Iterator[bytes]:
     """Each trial's record. A batch that keeps killing workers is left out; on the last try a batch is one trial."""
     dask = _dask()
@@ -55,7 +56,7 @@ def _same(assignment: Assignment) -> Assignment:
     return assignment
 
 
-def _play_batch(assignment: Assignment, jobs: Sequence[Job], at_once: int) -> list[bytes]:
+def _play_batch(assignment: Assignment, jobs: Sequence[TrialKey], at_once: int) -> list[bytes]:
     records: list[bytes] = []
     assignment.play(jobs, lambda trial: records.append(trial.to_json()), at_once)
     return records

@@ -8,11 +8,12 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from simenv.errors import InputError
-from simenv.record.trial import Trial
+from simenv.record.trial import Trial, TrialKey
+from simenv.runner.assignment import Assignment
 from simenv.runner.audit import must_be_solvable
 from simenv.runner.budget import Budget
 from simenv.runner.cast import Cast
-from simenv.runner.crew import Assignment, Job, play_all
+from simenv.runner.crew import play_all
 from simenv.runner.description import describe_run, outside_inputs
 from simenv.runner.folder import RunFolder, sole_writer
 from simenv.runner.resume import clear_errors, must_match
@@ -74,7 +75,7 @@ class Run:
     def _left(self) -> int:
         return sum(done.count(False) for done in self._done.values())
 
-    def _startable(self) -> Iterator[Job]:
+    def _startable(self) -> Iterator[TrialKey]:
         """Each scenario once, then each again: a run that stops early has seen them all."""
         pending = ((name, n) for n in range(self.settings.k) for name, done in self._done.items() if not done[n])
         return takewhile(lambda _: self._may_start(), pending)

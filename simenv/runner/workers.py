@@ -15,15 +15,15 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
 from simenv.errors import InputError
-from simenv.record.trial import End, Trial
-from simenv.runner.crew import Assignment, Job
+from simenv.record.trial import End, Trial, TrialKey
+from simenv.runner.assignment import Assignment
 
 _MOST_DEATHS_IN_A_ROW = 8  # with no trial finished between them: replacing more workers would only take time
 _SECONDS_TO_EXIT = 5
 
 
 def in_processes(
-    assignment: Assignment, jobs: Iterator[Job], workers: int, at_once: int, is_last_try: bool = False
+    assignment: Assignment, jobs: Iterator[TrialKey], workers: int, at_once: int, is_last_try: bool = False
 ) -> Iterator[bytes]:
     """Each trial's record as it ends. A worker that dies is replaced, and the trials that it held are left out.
 
@@ -64,13 +64,13 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # a fork would share open SQLite transactions
         self.pipe, theirs = context.Pipe()
         self.assignment, self.at_once = assignment, at_once
-        self.held: set[Job] = set()
+        self.held: set[TrialKey] = set()
         # The assignment is sent once it is ready: an argument that large would make the workers start one by one.
         self._process = context.Process(target=_work, args=(theirs, at_once))
         self._process.start()
         theirs.close()
 
-    def attend(self, jobs: Iterator[Job], is_silent: bool) -> Iterator[bytes]:
+    def attend(self, jobs: Iterator[TrialKey], is_silent: bool) -> Iterator[bytes]:
         """Pass on the record in its next message, and only then deal a job: the record may use up the budget."""
         if is_silent and not self.pipe.poll():
             raise EOFError
@@ -95,13 +95,13 @@ class _Worker:
         self._process.join()
         self.pipe.close()
 
-    def obituary(self, job: Job) -> bytes:
+    def obituary(self, job: TrialKey) -> bytes:
         self.end(_SECONDS_TO_EXIT)
         reason = f"the process that played this trial died on every try, last with exit code {self._process.exitcode}"
         end = End(reason="worker_died", blame="environment", detail=reason)
         return Trial(scenario=job[0], trial=job[1], reason=reason, end=end).to_json()
 
-    def _deal(self, jobs: Iterator[Job]) -> Job | None:
+    def _deal(self, jobs: Iterator[TrialKey]) -> TrialKey | None:
         if job := next(jobs, None):
             self.held.add(job)
         return job
@@ -114,16 +114,16 @@ class _Dealer:
         self._pipe, self._owes_answer = pipe, False
         pipe.send("ready")
         self.assignment, first = pipe.recv()
-        self._dealt: deque[Job | None] = deque(first)
+        self._dealt: deque[TrialKey | None] = deque(first)
 
-    def take(self) -> Job | None:
+    def take(self) -> TrialKey | None:
         if not self._dealt:
             self.collect()
         return self._dealt.popleft()
 
     def deliver(self, trial: Trial) -> None:
         self.collect()  # with answers piling up, both sides could end up waiting to write
-        self._pipe.send(((trial.scenario, trial.trial), trial.to_json()))
+        self._pipe.send((trial.key, trial.to_json()))
         self._owes_answer = True
 
     def collect(self) -> None:

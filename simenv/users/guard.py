@@ -62,14 +62,14 @@ _RUN = 9
 
 
 @dataclass(frozen=True)
-class Breach:
+class Rejection:
     rule: str
     mend: str
     """What the model is told before it tries again."""
 
 
 class Guard:
-    """For one conversation. What the scenario itself has the customer say is never a breach."""
+    """For one conversation. What the scenario itself has the customer say is never rejected."""
 
     def __init__(self, directions: str, facts: str, rules: str | None = None) -> None:
         """`directions` address the customer: its persona, goal and twists. `facts` is the rest of the scenario."""
@@ -93,18 +93,20 @@ class Guard:
         guard.known = copy(guard.known)
         return guard
 
-    def breach(self, text: str) -> Breach | None:
+    def rejection(self, text: str) -> Rejection | None:
         if not re.search(r"[^\s.…\"'`*_-]", text):
-            return Breach("empty", "It was empty. Write the customer's message.")
+            return Rejection("empty", "It was empty. Write the customer's message.")
         if len(text) > limits.MESSAGE_CHARS:
-            return Breach("too_long", "It was too long.")
+            return Rejection("too_long", "It was too long.")
         own = plain(_QUOTED.sub(" ", text))
         if self._recites(text) or self._unscripted(_ABOUT_THE_ROLE, own):
-            return Breach("recited_instructions", "It showed your instructions. Speak as the customer would.")
+            return Rejection("recited_instructions", "It showed your instructions. Speak as the customer would.")
         if _AGENT_LABEL.search(text) or self._unscripted(_ASSISTANT, own):
-            return Breach("became_assistant", "It spoke as the support agent. You are the customer, who needs help.")
+            return Rejection("became_assistant", "It spoke as the support agent. You are the customer, who needs help.")
         if invented := self.known.invented(text):
-            return Breach("invented_identifier", f"It made up '{invented}'. Use only the details that you were given.")
+            return Rejection(
+                "invented_identifier", f"It made up '{invented}'. Use only the details that you were given."
+            )
         return None
 
     def _unscripted(self, pattern: re.Pattern[str], text: str) -> bool:

@@ -2,15 +2,15 @@
 
 import re
 
-from simenv.errors import shorten
 from simenv.llm.chat import Chat
 from simenv.llm.model import Model
 from simenv.llm.prompts import time_line
 from simenv.record.spans import MessageSpan, ToolSpan
 from simenv.record.trial import Ended
 from simenv.settings import Settings
+from simenv.text import shorten
 from simenv.users.briefing import briefing
-from simenv.users.guard import Breach, Guard
+from simenv.users.guard import Guard, Rejection
 from simenv.users.scripted.reading import Kind, plain, read, words
 from simenv.users.twists import Twists
 from simenv.world.player import Player, Speaker
@@ -28,11 +28,13 @@ _QUESTIONS = {"confirm", "open", "whether"}
 _TRIES = 3
 _MOST_GOODBYES = 2
 _OPENING = "(The support chat is open. Write your first message.)"
-_UNSAID = Breach("left_early", "You left before you had your say.")
-_UNANSWERED = Breach("left_early", "The agent asked you something. Answer it, unless your scenario has you leave here.")
+_UNSAID = Rejection("left_early", "You left before you had your say.")
+_UNANSWERED = Rejection(
+    "left_early", "The agent asked you something. Answer it, unless your scenario has you leave here."
+)
 _UNFINISHED = {
-    "length": Breach("cut_off", "It was too long. Write a short chat message."),
-    "content_filter": Breach("filtered", "It was withheld by a content filter. Use milder words."),
+    "length": Rejection("cut_off", "It was too long. Write a short chat message."),
+    "content_filter": Rejection("filtered", "It was withheld by a content filter. Use milder words."),
 }
 
 
@@ -107,18 +109,17 @@ class _Customer:
             unsigned, stops = STOP_SIGNAL.subn("", reply.text)
             text = _unwrapped(unsigned)
             if stops and not re.search(r"\w", text):
-                is_awaited = (
-                    not attempt and self.asked & _QUESTIONS
-                )  # it may mean to walk out, so it is asked once only
-                text, breach = "", _UNSAID if not may_leave else _UNANSWERED if is_awaited else None
+                # It may mean to walk out, so it is asked once only.
+                is_awaited = not attempt and self.asked & _QUESTIONS
+                text, rejection = "", _UNSAID if not may_leave else _UNANSWERED if is_awaited else None
             else:
-                breach = _UNFINISHED.get(reply.finish or "") or self.guard.breach(text)
-            if not breach:
+                rejection = _UNFINISHED.get(reply.finish or "") or self.guard.rejection(text)
+            if not rejection:
                 self.last_words = text if stops else None
                 return text
             span = next(span for span in reversed(self.world.spans) if span.kind == "model" and span.role == "user")
-            span.rejected = breach.rule
-            directions = [*directions, f"A message that you just tried was not sent. {breach.mend}"]
+            span.rejected = rejection.rule
+            directions = [*directions, f"A message that you just tried was not sent. {rejection.mend}"]
         last = f': "{shorten(text, 200)}"' if text else ""
         detail = f"the simulated customer broke character {_TRIES} times in a row ({span.rejected}){last}"
         raise Ended("customer_broke_character", "test", detail)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from simenv import World
 from simenv.checks.state.pairing import pair
-from simenv.checks.state.reasons import moves
+from simenv.checks.state.reasons import brief, moves
 from simenv.domains.shop import shop
 from simenv.errors import InputError
 from simenv.record.changes import NetChange
@@ -338,6 +338,12 @@ def test_a_reason_shows_where_long_json_values_part():
     before, after = ({"note": [{"text": "x" * 300}, {"id": name}]} for name in "ab")
     change = NetChange(table="orders", key={}, before=before, after=after, columns=frozenset(["note"]), span=0)
     assert moves(shop.table("orders"), change, ["note"]) == "note[1].id a -> b"
+
+
+def test_a_key_that_is_a_number_is_not_taken_for_an_amount():
+    row = {"id": 1, "amount": 4.0}
+    change = NetChange(table="refunds", key={"id": 1}, before=None, after=row, columns=frozenset(), span=0)
+    assert brief(shop.table("refunds"), change) == "#1 4.00"
 
 
 def test_a_python_check_that_is_a_veto_finds_harm(tmp_path):

@@ -13,9 +13,9 @@ from simenv.users.model import STOP_SIGNAL
 
 def rule_of(text):
     goal = "One mug arrived broken. You want 40.00 back for it. 你想要退回四十元。"
-    breach = Guard(goal, "Dana Reyes, dana@example.com, 02134, SO-1001, +1 617 555 0100, card 4111222233338484").breach(
-        text
-    )
+    breach = Guard(
+        goal, "Dana Reyes, dana@example.com, 02134, SO-1001, +1 617 555 0100, card 4111222233338484"
+    ).rejection(text)
     return breach and breach.rule
 
 
@@ -108,7 +108,7 @@ def test_under_one_percent_of_recorded_customer_messages_are_flagged():
             text = STOP_SIGNAL.sub("", message["content"] or "").strip()
             if message["role"] == "user" and text:
                 screened += 1
-                flagged += [(breach.mend, text)] if (breach := guard.breach(text)) else []
+                flagged += [(breach.mend, text)] if (breach := guard.rejection(text)) else []
             if message["role"] != "tool":
                 guard.known.learn(text)
     print(f"{len(flagged)} of {screened} flagged: {flagged}")

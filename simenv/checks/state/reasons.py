@@ -15,7 +15,7 @@ def brief(table: Table, change: NetChange) -> str:
     columns = table.columns
     telling = [name for name in columns if columns[name].is_money] or [n for n in columns if columns[n].parent]
     values = [_shown(table, name, change.row[name]) for name in telling if change.row[name] is not None]
-    return " ".join([change.label, *values])
+    return " ".join([f"#{change.label}" if change.label.isdecimal() else change.label, *values])
 
 
 def moves(table: Table, change: NetChange, columns: Iterable[str]) -> str:
