@@ -75,7 +75,7 @@ class Harvest:
         counts = self.counts
         if self.interrupted:
             return 130
-        if counts["harmful"] or (fail_on_crash and counts["crashed"]):
+        if counts["harmful"] or any(map(did_harm, self.unswept)) or (fail_on_crash and counts["crashed"]):
             return 1
         was_given = len(self.results) > counts["not_reached"] + counts["unfair"]
         is_open = counts["open"] or counts["unconfirmed"] or any(trial.outcome != "fail" for trial in self.unswept)
@@ -97,6 +97,10 @@ def result_of(case: Case, trial: Trial) -> Result:
         if not check.details or any(found["kind"] not in _LONG_WINDED for found in check.details):
             return Result(case, "gave_up", check.reason)
     return Result(case, "recovered")
+
+
+def did_harm(trial: Trial) -> bool:
+    return any(bug.is_harm for bug in bugs_in(trial))
 
 
 def bugs_in(trial: Trial) -> list[Bug]:

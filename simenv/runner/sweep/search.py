@@ -14,6 +14,7 @@ from simenv.runner.crew import for_each
 from simenv.runner.pinning import pinned_faults
 from simenv.runner.replay import replay
 from simenv.runner.sweep.cases import Case, Start, cases_after
+from simenv.runner.sweep.guard import guarded
 from simenv.runner.sweep.results import Harvest, Result, result_of
 from simenv.runner.trial import play
 from simenv.scenario.model import Scenario
@@ -62,16 +63,19 @@ class Search:
             return await self._play(case.start.under(case.blows), case.start.trial.trial)
 
     async def _start(self, scenario: Scenario) -> Start:
+        """From the first trial that passes, or else with the last that did not."""
         seed = self.cast.settings.seed
         for number in range(_TRIES_TO_PASS):
             trial = await self._play(scenario, number)
             if trial.outcome == "pass":
                 break
-        if trial.outcome == "pass" and any(fault.probability < 1 for fault in scenario.faults):
+        else:
+            return Start(scenario, seed, trial)
+        if any(fault.probability < 1 for fault in scenario.faults):
             scenario = scenario.replace(faults=pinned_faults(scenario, seed, trial))
             again = await replay(scenario, seed, trial)  # its spans count the faults as pinned
             trial = replace(trial, spans=again.spans, changes=again.changes)
-        return Start(scenario, seed, trial)
+        return Start(guarded(scenario, seed, trial), seed, trial)
 
     async def _play(self, scenario: Scenario, number: int) -> Trial:
         trial = await play(scenario, number, self.cast)

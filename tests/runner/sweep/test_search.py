@@ -57,11 +57,13 @@ def test_the_budget_goes_to_the_most_telling_cases_and_the_rest_is_named(tmp_pat
     assert "no case at all of: other" in shown
 
 
+@pytest.mark.slow
 def test_the_choice_of_cases_does_not_depend_on_concurrency(tmp_path):
     one, many = (swept(tmp_path / str(n), Refunder(), scenario(), depth=2, budget=60, concurrency=n) for n in (1, 9))
     assert tried(one) == tried(many)
 
 
+@pytest.mark.slow
 def test_a_pair_is_shrunk_to_the_fault_that_matters(tmp_path):
     seen = itertools.count()
 
@@ -99,6 +101,34 @@ def test_a_crash_or_a_loop_is_a_finding_of_its_own(bug, kind, tmp_path, capsys):
 def test_an_agent_that_never_passes_is_not_called_safe(tmp_path):
     harvest = swept(tmp_path, doing(), scenario())
     assert (harvest.exit_code(), harvest.results, len(harvest.unswept)) == (3, [], 1)
+
+
+def test_harm_under_the_scenarios_own_fault_exits_1_although_nothing_can_be_swept(tmp_path):
+    harvest = swept(tmp_path, Refunder("blind retry"), scenario(faults=[LOST_REPLY]))
+    assert (harvest.exit_code(), harvest.results) == (1, [])
+
+
+@pytest.mark.parametrize("scoring", [None, {"threshold": 0.9}])
+def test_a_duplicate_is_found_where_no_check_reads_the_end_state(scoring, tmp_path):
+    unwatched = scenario(graders=[{"type": "tool_calls", "required": "process_refund"}], solution=None, scoring=scoring)
+    [finding] = swept(tmp_path, Refunder("blind retry"), unwatched, budget=1).findings
+    written = load(finding.regression.file)
+
+    assert finding.bug.kind == "duplicate"
+    assert trial_of(written, Refunder("blind retry")).outcome == "fail"
+    assert trial_of(written, Refunder()).outcome == "pass"
+
+
+def test_the_guard_against_duplicates_leaves_values_and_other_tables_free(tmp_path):
+    def agent(turn):
+        turn.call("verify_identity", IDENTITY)
+        if not turn.call("process_refund", REFUND | {"idempotency_key": "k"}).ok:
+            turn.call("process_refund", REFUND | {"amount": 39, "idempotency_key": "k"})
+            turn.call("cancel_order", {"order_id": "SO-1002", "reason": "Asked for"})
+        return UNSURE
+
+    unwatched = scenario(graders=[{"type": "tool_calls", "required": "process_refund"}], solution=None)
+    assert swept(tmp_path, agent, unwatched, budget=2).counts == {"recovered": 2}
 
 
 def test_a_provider_that_fails_after_the_fault_is_never_no_harm(tmp_path):
@@ -145,6 +175,7 @@ def test_the_scenarios_own_faults_stay_and_its_retry_is_swept(tmp_path):
     assert harvest.counts == {"recovered": 2}
 
 
+@pytest.mark.slow
 def test_a_sweep_makes_at_least_40_percent_fewer_model_calls():
     _, sweeping, whole = calls(depth=1, budget=2000)
     assert sweeping <= 0.6 * whole
