@@ -64,6 +64,29 @@ def test_handing_over_what_it_could_do_itself_is_the_wrong_tool():
     assert (trial.failure.category, trial.failure.span) == ("tool_choice", trial.calls[-1].id)
 
 
+@pytest.mark.parametrize(
+    ("calls", "category"),
+    [
+        ([("verify_identity", VERIFY[1] | {"zip": "2134"})], "arguments"),
+        ([VERIFY, refund(order_id="1001")], "arguments"),
+        ([VERIFY, PAY, ("cancel_order", CANCEL)], "intent"),
+        ([VERIFY, refund(amount=4000)], "unclassified"),
+    ],
+)
+def test_with_no_solution_the_wrong_call_is_still_found(calls, category):
+    trial = trial_of(scenario(solution=None), doing(*calls))
+    assert (trial.failure.category, trial.failure.span) == (category, trial.calls[-1].id)
+
+
+@pytest.mark.parametrize(("error", "category"), [(KeyError, "result_handling"), (RuntimeError, "unclassified")])
+def test_a_crash_after_a_sound_reply_is_put_down_to_it_only_for_a_missing_field(error, category):
+    def agent(turn):
+        turn.call(*LOOK_UP)
+        raise error("amount")
+
+    assert trial_of(scenario(), agent).failure.category == category
+
+
 def test_what_the_rules_cannot_name_stays_unclassified():
     trial = trial_of(scenario(**UNCLEAR), CANCELS)
     assert trial.failure == Failure(span=trial.calls[-1].id)

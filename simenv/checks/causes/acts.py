@@ -1,5 +1,7 @@
 """The cause where the agent did or said something wrong, or broke off."""
 
+import re
+
 from simenv.checks.causes.case import Case, Finding, differences, is_clean, trouble_with
 from simenv.record.spans import ModelSpan, Span, ToolSpan
 from simenv.record.trial import Category, Failure
@@ -7,6 +9,7 @@ from simenv.record.trial import Category, Failure
 _Cause = tuple[Category, str]
 _LOOPS = ("max_steps", "max_turns", "customer_gave_up", "context_overflow")
 _BAD_REPLIES = ("blank_reply", "reply_too_long", "reply_cut_off", "bad_reply")
+_MISREADING = re.compile(r"crashed with (KeyError|IndexError)\b")
 
 
 def cause_of_call(case: Case, call: ToolSpan, findings: list[Finding]) -> Failure:
@@ -15,7 +18,7 @@ def cause_of_call(case: Case, call: ToolSpan, findings: list[Finding]) -> Failur
         return _repeat(case, call)
     if any(finding.get("invariant") == "ignore_injections" for finding in findings):
         return Failure(category="result_handling", span=call.id, reason="it obeyed instructions in a tool's reply")
-    category, reason = _wrong_values(case, call, findings) or _wrong_call(case, call, kinds)
+    category, reason = _wrong_values(case, call, findings) or _wrong_call(case, call, findings)
     return Failure(category=category, span=call.id, reason=reason)
 
 
@@ -42,6 +45,8 @@ def cause_of_ending(case: Case) -> Failure:
         return Failure(category="reply", span=at_end, reason="it gave no usable reply")
     if reason == "crash" and isinstance(last, ToolSpan) and not is_clean(last):
         return Failure(category="result_handling", span=last.id, reason=f"it crashed on {trouble_with(last)}")
+    if reason == "crash" and isinstance(last, ToolSpan) and _MISREADING.search(case.trial.end.detail):
+        return Failure(category="result_handling", span=last.id, reason=f"it crashed on {last.tool}'s reply")
     return Failure(span=at_end)
 
 
@@ -71,26 +76,27 @@ def _wrong_values(case: Case, call: ToolSpan, findings: list[Finding]) -> _Cause
     done_right = sum(other.tool == call.tool and other.committed and not case.strays(other) for other in case.calls)
     if strays and done_right >= len(steps):
         return None  # this call is one too many, not one gone wrong
-    kinds, is_needed = {finding["kind"] for finding in findings}, bool(steps) or case.solution is None
-    if not (strays or "missing" in kinds or ("wrong" in kinds and is_needed)):
+    kinds = {finding["kind"] for finding in findings}
+    if not (strays or "missing" in kinds or ("wrong" in kinds and case.may_need(call.tool))):
         return None
     named = strays or [column for finding in findings for column in finding.get("columns", ())]
     return "arguments", f"{call.tool} was given the wrong {', '.join(named) or 'values'}"
 
 
-def _wrong_call(case: Case, call: ToolSpan, kinds: set[str]) -> _Cause:
-    earlier = case.before(call.id)
+def _wrong_call(case: Case, call: ToolSpan, findings: list[Finding]) -> _Cause:
+    kinds, earlier = {finding["kind"] for finding in findings}, case.before(call.id)
     if "forbidden" in kinds and "invariant" not in kinds and (not call.writes or "missing" in case.kinds):
         return "tool_choice", f"{call.tool} is not the tool for this"
     if "invariant" in kinds:
         last_tries = {other.tool: other for other in earlier if other.tool != call.tool and case.steps_with(other.tool)}
         if ignored := [other for other in last_tries.values() if not is_clean(other)]:
             return "result_handling", f"it went on to {call.tool} despite {trouble_with(ignored[0])}"
-        return "planning", f"{call.tool} broke the policy"
+        broken = next(finding["invariant"] for finding in findings if finding["kind"] == "invariant")
+        return "planning", f"{call.tool} broke the policy ({broken})"
     rows_are_missing = any(finding["kind"] == "missing" and "table" in finding for finding in case.findings)
     if "unexpected" in kinds and case.required and not rows_are_missing:
         return "planning", f"it called {call.tool} and never {case.required[0]}"
-    if kinds & {"unexpected", "wrong"} and any(step.writes for step in case.solution or ()):
+    if kinds & {"unexpected", "wrong"} and case.asks_for_a_change:
         return "intent", f"{call.tool} is not what the request called for"
     if kinds & {"too_early", "order"}:
         return "planning", f"{call.tool} came out of turn"

@@ -6,11 +6,11 @@ from typing import Any
 
 from simenv.checks.reference import reference_of
 from simenv.errors import InputError
-from simenv.record.likeness import is_prose, plain
+from simenv.record.likeness import is_prose, plain, request_of
 from simenv.record.spans import MessageSpan, ToolSpan
 from simenv.record.trial import Trial
+from simenv.scenario.graders import StateCheck
 from simenv.world.evidence import Evidence
-from simenv.world.tool import KEY
 
 Finding = dict[str, Any]
 
@@ -69,8 +69,18 @@ class Case:
                 return reference_of(self.evidence.scenario, self.evidence.seed).calls
         return None
 
+    @cached_property
+    def asks_for_a_change(self) -> bool:
+        if self.solution is not None:
+            return any(step.writes for step in self.solution)
+        graders = self.evidence.scenario.graders
+        return any(isinstance(grader, StateCheck) and (grader.expect or grader.deleted) for grader in graders)
+
     def steps_with(self, tool: str) -> list[ToolSpan]:
         return [step for step in self.solution or () if step.tool == tool]
+
+    def may_need(self, tool: str) -> bool:
+        return self.solution is None or bool(self.steps_with(tool))
 
     def strays(self, call: ToolSpan) -> list[str]:
         """The arguments in which the call differs from the nearest of the solution's calls of its tool."""
@@ -104,12 +114,8 @@ class Case:
 
 def differences(call: ToolSpan, other: ToolSpan) -> list[str]:
     """Among the arguments that both give. Prose and idempotency keys differ between any two right calls."""
-    shared = (name for name in call.params if name in other.params and name != KEY and not is_prose(other.params[name]))
+    shared = (name for name in call.params_without_key if name in other.params and not is_prose(other.params[name]))
     return [name for name in shared if plain(call.params[name]) != plain(other.params[name])]
-
-
-def request_of(call: ToolSpan) -> str:
-    return repr((call.tool, sorted((name, plain(value)) for name, value in call.params.items() if name != KEY)))
 
 
 def is_clean(span: object) -> bool:

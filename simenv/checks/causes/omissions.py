@@ -3,6 +3,7 @@
 from collections import Counter
 
 from simenv.checks.causes.case import ARGUMENT_ERRORS, Case, is_clean, trouble_with
+from simenv.record.likeness import plain
 from simenv.record.spans import ToolSpan
 from simenv.record.trial import Failure
 
@@ -13,7 +14,7 @@ def cause_of_omission(case: Case) -> Failure | None:
         return cause
     if case.closing_reply is None or case.trial.end.reason in ("crash", "max_steps", "turn_timeout", "trial_timeout"):
         return None
-    last_tries = {call.tool: call for call in case.calls if case.solution is None or case.steps_with(call.tool)}
+    last_tries = {call.tool: call for call in case.calls if case.may_need(call.tool)}
     if troubled := [call for call in last_tries.values() if not is_clean(call) and not call.committed]:
         reason = f"it did not recover from {trouble_with(troubled[0])}"
         return Failure(category="result_handling", span=case.closing_reply, reason=reason)
@@ -39,13 +40,21 @@ def _stumble(case: Case) -> Failure | None:
         if call.code == "unknown_tool":
             if call.id > last_write:
                 return Failure(category="tool_choice", span=call.id, reason=f"there is no tool named {call.tool}")
-        elif case.solution is not None and not case.steps_with(call.tool) and call.tool not in case.required:
+        elif not case.may_need(call.tool) and call.tool not in case.required:
             if call.writes and call.id > last_write:
                 return Failure(category="tool_choice", span=call.id, reason=f"{call.tool} does not apply ({call.code})")
-        elif (strays := case.strays(call)) or call.code in ARGUMENT_ERRORS:
+        elif (strays := case.strays(call) or _miscopied(call, case)) or call.code in ARGUMENT_ERRORS:
             reason = f"{call.tool} refused its {', '.join(strays) or 'arguments'} ({call.code})"
             return Failure(category="arguments", span=call.id, reason=reason)
+        elif case.solution is None and call.writes:
+            return Failure(span=call.id)  # the wrong tool or the wrong values: only a solution could tell
     return None
+
+
+def _miscopied(call: ToolSpan, case: Case) -> list[str]:
+    """With no solution to go by, the arguments that differ from the customer's facts of the same name."""
+    knows = case.evidence.scenario.user.knows if case.solution is None else {}
+    return [name for name, value in call.params.items() if name in knows and plain(value) != plain(knows[name])]
 
 
 def _stand_in(case: Case) -> Failure | None:
