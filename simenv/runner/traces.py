@@ -12,7 +12,6 @@ from simenv.checks.grading import checks_of, grade
 from simenv.checks.panel import Panel
 from simenv.checks.verdict import decide
 from simenv.errors import unknown
-from simenv.record.spans import ModelSpan
 from simenv.record.trial import Trial
 from simenv.scenario.graders import StateCheck, ToolCalls
 from simenv.scenario.matchers import Pattern, matcher
@@ -35,8 +34,6 @@ _UNGRADED = "nothing graded this conversation. Give it a tool_calls, transcript,
 async def grade_trace(trial: Trial, scenario: Scenario, judges: Sequence[Any] = ()) -> None:
     """Grade in place, in a run whose `staged` gives None. With no verdict from any check, the trial is `invalid`."""
     recorded = [check for check in trial.checks if check.name == RECORDED]
-    while trial.spans and isinstance(last := trial.spans[-1], ModelSpan) and last.role == "judge":
-        trial.spans.pop()
     evidence = _Trace(_on_tools(scenario, {call.tool for call in trial.calls}), trial)
     await grade(trial, evidence, judges)
     trial.checks = recorded + [check for check in trial.checks if check.name not in (*_NEED_A_WORLD, "conversation")]

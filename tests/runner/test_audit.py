@@ -157,6 +157,7 @@ def test_a_run_is_refused_a_scenario_that_its_solution_fails():
         must_be_solvable([scenario(graders=expecting(REFUND | {"amount": 41}))])
 
 
+@pytest.mark.slow
 def test_check_names_each_problem_in_every_split_and_exits_1(tmp_path):
     refused = scenario_file(tmp_path, "a-refused.yaml", solution=[VERIFY, TOO_MUCH])
     scenario_file(tmp_path, "b-silent.yaml", split="test", graders=[NOTHING], solution=[VERIFY])
