@@ -42,7 +42,8 @@ def test_scenario_files_and_fixtures_work_under_xdist_and_fail_readably(tmp_path
     scenario_file(folder, "held-out.yaml", split="test")
     output = pytest_in(tmp_path, "-n", "2")
     assert "3 failed, 2 passed, 1 xfailed, 1 error" in output
-    assert "0 of 2 trials passed" in output
+    assert "0 of 2 trials passed\nFAIL lost  trial 0" in output
+    assert "and 1 more like it" in output
     assert "calls: process_refund (timeout) -> process_refund" in output
     assert "the agent crashed with ZeroDivisionError" in output
     assert "unknown table 'order'. Did you mean 'orders'?" in output

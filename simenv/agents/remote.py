@@ -6,9 +6,9 @@ import secrets
 import time
 from typing import Any
 
+from simenv.agents.messages import chat_messages
 from simenv.agents.remote_link import Link
 from simenv.agents.reply import message_of
-from simenv.agents.turn import chat_messages
 from simenv.endpoints.server import server_of
 from simenv.llm.reply import Call, Reply, read_message
 from simenv.llm.stream import Json

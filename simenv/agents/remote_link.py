@@ -1,6 +1,7 @@
 """The HTTP link to a deployed agent, and who is to blame when it breaks."""
 
 import json
+import re
 import socket
 from base64 import b64encode
 from collections.abc import Callable
@@ -19,6 +20,8 @@ from simenv.settings import Role
 _CONNECT_SECONDS = 10
 _NOT_ITS_DOING = (401, 403, 407, 408, 429, 502, 503, 504)
 """From a gateway in front of the agent, or the model provider behind it."""
+_PAGE = re.compile(r"\s*<(!doctype|html)", re.IGNORECASE)
+_MARKUP = re.compile(r"<style.*?(</style>|$)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
 _SHORTEST_SECRET = 4  # hiding the 1 of ?v=1 would only garble a message
 
 
@@ -63,6 +66,7 @@ class Link:
         text = content.decode(errors="replace")
         for secret in self._secrets:
             text = text.replace(secret, "...")
+        text = _MARKUP.sub(" ", text) if _PAGE.match(text) else text
         return shorten(" ".join(text.split()), 200) or "(nothing)"
 
     @cached_property

@@ -1,12 +1,10 @@
 """A Turn: all that an agent is given. It leads to no scenario, solution or fault plan."""
 
-import json
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from simenv.agents.messages import chat_messages
 from simenv.endpoints.inside.stay import Stay, TrialOver, current, stays
-from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.world.jsonable import jsonable
 from simenv.world.result import Result
 from simenv.world.world import WorldClosed
@@ -55,18 +53,3 @@ def _stay_of(turn: Turn) -> Stay:
     if stay is None:
         raise TrialOver("this turn's trial is over")
     return stay
-
-
-def chat_messages(spans: Sequence[Span]) -> list[dict[str, Any]]:
-    messages: list[dict[str, Any]] = []
-    for span in spans:
-        if isinstance(span, MessageSpan):
-            messages.append({"role": "user" if span.role == "user" else "assistant", "content": span.text})
-        elif isinstance(span, ToolSpan):
-            # Numbered by message: a span's id would give away the events that lie between.
-            call_id = f"call{len(messages):05}"
-            function = {"name": span.tool, "arguments": json.dumps(span.params, ensure_ascii=False)}
-            call = {"id": call_id, "type": "function", "function": function}
-            messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
-            messages.append({"role": "tool", "tool_call_id": call_id, "content": Result.of(span).text})
-    return messages

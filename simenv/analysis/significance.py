@@ -52,6 +52,9 @@ def rate_change(pairs: Sequence[Pair]) -> RateChange:
     p_worse, p_better = (
         NormalDist().cdf((side * excess + correction) / math.sqrt(variance)) if variance else 1.0 for side in (1, -1)
     )
+    if abs(after - before) == 1:  # the approximation is too cautious here, and no unchanged agent does this more often
+        most = math.prod((a / (a + b)) ** a * (b / (a + b)) ** b for (_, a), (_, b) in pairs)
+        p_worse, p_better = (min(p_worse, most), p_better) if before else (p_worse, min(p_better, most))
     trials_each = len(pairs) * _repeats(pairs)
     reach = margin(_variance(pairs) * trials_each**2) / trials_each
     interval = max(-1.0, after - before - reach), min(1.0, after - before + reach)

@@ -58,11 +58,7 @@ class ScenarioResult:
         self.tally.add(trial.outcome)
         self.counts.update(counts)
         self.vetoes += is_vetoed(trial)
-        kind: Hashable = "pass"
-        if trial.outcome == "fail":
-            kind = trial.failure and trial.failure.category, *(check.name for check in trial.failed_checks)
-        elif trial.outcome != "pass":
-            kind = trial.outcome, _gist(trial.reason)
+        kind = kind_of(trial)
         example = self.examples.get(kind) or self.examples.setdefault(kind, Example(0, Story.of(trial)))
         example.trials += 1
         if trial.trial < example.story.trial:
@@ -254,6 +250,13 @@ def _added(results: Iterable[ScenarioResult]) -> Counts:
     for result in results:
         counts.update(result.counts)
     return counts
+
+
+def kind_of(trial: Trial) -> Hashable:
+    """Equal for trials that one story can stand for."""
+    if trial.outcome == "fail":
+        return trial.failure and trial.failure.category, *(check.name for check in trial.failed_checks)
+    return "pass" if trial.outcome == "pass" else (trial.outcome, _gist(trial.reason))
 
 
 def _gist(reason: str) -> str:

@@ -41,6 +41,11 @@ class Tally:
         return self.decided + self.open
 
     @property
+    def fraction(self) -> str:
+        """For a line with no bounds beside it, where an open trial would read as a failure."""
+        return f"{self.passed}/{self.planned}" + (f" ({self.open} open)" if self.open else "")
+
+    @property
     def rate(self) -> float | None:
         """Open trials stay in the denominator."""
         return self.passed / self.planned if self.planned else None

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from simenv.cli.picking import picked_trial
 from simenv.errors import InputError, shorten
 from simenv.record.trial import Trial
 from simenv.report.terminal.console import say
@@ -12,7 +13,7 @@ from simenv.report.terminal.trial import print_trial
 from simenv.runner.cast import Cast
 from simenv.runner.folder import RunFolder
 from simenv.runner.promote.script import scripted_user
-from simenv.runner.replay import Difference, differences, fork, recorded_trial, replay
+from simenv.runner.replay import Difference, differences, fork, replay
 from simenv.scenario.model import Scenario
 from simenv.settings import load_settings
 
@@ -20,10 +21,10 @@ _EXIT_CODES = {"pass": 0, "fail": 1, "invalid": 3, "error": 3}
 _SHOWN = 5
 
 
-def replay_and_show(run: Path, scenario_id: str, number: int | None, turn: int | None, live: dict[str, Any]) -> int:
+def replay_and_show(run: Path, name: str | None, number: int | None, turn: int | None, live: dict[str, Any]) -> int:
     folder = RunFolder.open(run)
-    recorded = recorded_trial(folder, scenario_id, number)
-    scenario = folder.staged(folder.scenarios[scenario_id])
+    recorded = picked_trial(folder, name, number)
+    scenario = folder.staged(folder.scenarios[recorded.scenario])
     if not turn and any(live.values()):
         raise InputError("a replay calls no agent or model. To go on with a live one, give --agent and --turn.")
     if scenario is None:

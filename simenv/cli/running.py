@@ -1,6 +1,7 @@
 """`simenv run`, from its options to its exit code."""
 
 import gc
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,11 +55,12 @@ def run_and_report(
     selection: Selection, options: dict[str, Any], out: Path | None, resume: bool, baseline: Path | None
 ) -> int:
     if resume and not out:
-        raise InputError("--resume needs --out, the folder of the run to finish.")
+        raise InputError("--resume needs the folder of the run to finish: simenv run --resume RUN")
     settings = load_settings(**options)
     if resume and out and (out / "run.json").exists() and not (selection.paths or options["agent"]):
         folder = RunFolder.open(out)
-        settings, scenarios = folder.settings.replace(**options), read_suite(list(_files_of([folder]).values()))
+        settings = folder.settings.with_secrets_of(settings).replace(**options)
+        scenarios = read_suite(list(_files_of([folder]).values()))
     else:
         scenarios = selection.scenarios()
     against = summarize(RunFolder.open(baseline)) if baseline else None
@@ -69,14 +71,20 @@ def run_and_report(
         with progress(len(scenarios) * settings.k) as on_trial:
             folder = run.into(out, resume, on_trial)
     except KeyboardInterrupt:
-        say(f"Interrupted. The finished trials are kept. To go on: simenv run --resume --out {out}")
+        say(f"Interrupted. The finished trials are kept. To go on: {resume_command(out, baseline)}")
         return INTERRUPTED
     outputs = write_outputs(folder, against, settings.gate)
     outputs.print()
     if run.budget.exhausted and outputs.summary.tally.missing:
-        say(f"Stopped early: {run.budget.exhausted}. To go on, add --resume --out {out} with a larger budget.")
+        say(f"Stopped early: {run.budget.exhausted}. To go on, add a larger budget to: {resume_command(out, baseline)}")
     say(f"Report: {out / 'report.html'}")
     return outputs.decision.exit_code
+
+
+def resume_command(out: Path, baseline: Path | None) -> str:
+    """The folder keeps every setting, but not the baseline."""
+    against = ["--baseline", str(baseline)] if baseline else []
+    return shlex.join(["simenv", "run", "--resume", "--out", str(out), *against])
 
 
 def _files_of(folders: list[RunFolder]) -> dict[str, Path]:

@@ -17,6 +17,7 @@ from simenv import limits
 from simenv.endpoints.directory import HEADER, Directory
 from simenv.endpoints.listener import client_gone, hang_up
 from simenv.endpoints.rest import Reply, answer
+from simenv.endpoints.strays import wrong_base
 from simenv.world.result import ToolError
 from simenv.world.world import World
 
@@ -42,6 +43,8 @@ class App:
                 return await self._mcp.handle(world, self._directory.listings[world].hang, scope, receive, send)
             query, body = scope["query_string"].decode(errors="replace"), await _body(request)
             reply = answer(world, request.method, path, query, request.headers, body, self._url + prefix)
+            if reply.status == 404:  # other strays prove nothing here: clients probe a server, and people mistype
+                world.excuse = world.excuse or wrong_base(world.domain, request.method, path)
         except ToolError as error:
             reply = Reply.of(error)
             reply.headers.update({"WWW-Authenticate": "Bearer"} if error.status == 401 else {})

@@ -124,7 +124,7 @@ def _effort_row(measure: str, change: EffortChange | None) -> list[str]:
 
 def _movement(pair: Paired, is_told: bool) -> list[str]:
     old, new = pair.before.tally, pair.after.tally
-    lines = [f"{pair.id}  {old.passed}/{old.planned} -> {new.passed}/{new.planned}"]
+    lines = [f"{pair.id}  {old.fraction} -> {new.fraction}"]
     if parting := pair.parting:
         lines.append(f"they part at call {parting.call}: was {_call(parting.before)}, now {_call(parting.after)}")
     else:

@@ -1,9 +1,10 @@
 """A trial's story in plain text, for the terminal, pytest, Markdown and junit.xml."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from simenv.analysis.story import Step, Story
+from simenv.analysis.summary import kind_of
 from simenv.record.trial import Trial
 from simenv.report.text import one_line
 
@@ -15,6 +16,14 @@ def story(trial: Trial) -> str:
     told = Story.of(trial)
     heading = f"{trial.outcome.upper()} {one_line(trial.scenario)}  trial {trial.trial}   {path_of(told.steps)}"
     return "\n".join([heading, *(f"  {label}  {text}" for label, text in findings_of(told))])
+
+
+def stories(trials: Iterable[Trial]) -> list[str]:
+    """One for each way in which the trials went, with the number that went alike."""
+    alike: dict[object, list[Trial]] = {}
+    for trial in trials:
+        alike.setdefault(kind_of(trial), []).append(trial)
+    return [story(first) + (f"\n  and {len(rest)} more like it" if rest else "") for first, *rest in alike.values()]
 
 
 def path_of(steps: Sequence[Step]) -> str:

@@ -19,7 +19,7 @@ from simenv.report.regression import proof_lines
 from simenv.report.stories import findings_of, path_of
 from simenv.report.terminal.console import say, say_table
 from simenv.runner.sweep.cases import FAULTS, Case
-from simenv.runner.sweep.results import Finding, Harvest, Result, Verdict
+from simenv.runner.sweep.results import Finding, Harvest, Result, Verdict, did_harm
 from simenv.settings import Settings
 
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -53,16 +53,16 @@ def print_sweep(harvest: Harvest) -> None:
         _print_some([r for r in harvest.results if r.verdict == verdict and id(r) not in explained])
     for trial in harvest.unswept:
         why = "; ".join(text for _, text in findings_of(Story.of(trial))[:1])
-        say(("NOT SWEPT ", "yellow"), f"{trial.scenario}: no trial passed. The last was {trial.outcome}: {why}")
+        label = ("HARM, NOT SWEPT ", "bold red") if did_harm(trial) else ("NOT SWEPT ", "yellow")
+        say(label, f"{trial.scenario}: no trial passed. The last was {trial.outcome}: {why}")
     counts = harvest.counts
     always: tuple[Verdict, ...] = ("recovered", "gave_up", "harmful", "crashed", "open")
     parts = [f"{counts[v]:,} {_words(v)}" for v in dict.fromkeys((*always, *_VERDICTS)) if counts[v] or v in always]
     cases, scenarios = counted(len(harvest.results), "case"), counted(len(harvest.starts), "scenario")
     say((f"{cases} in {scenarios}: {', '.join(parts)}.", "bold"))
     if harvest.model_calls:
-        say(
-            f"{counted(harvest.model_calls, 'model call')}, and {harvest.reused_calls:,} more answered from the record."
-        )
+        reused = f", and {harvest.reused_calls:,} more answered from the record" if harvest.reused_calls else ""
+        say(f"{counted(harvest.model_calls, 'model call')}{reused}.")
     if harvest.untried:
         faults = Counter(case.blows[-1].fault for case in harvest.untried).most_common()
         say((f"Not tried: {counted(len(harvest.untried), 'case')}, as {harvest.stopped}.", "yellow"))

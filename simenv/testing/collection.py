@@ -11,7 +11,7 @@ from simenv.analysis.story import is_vetoed
 from simenv.errors import InputError
 from simenv.loading import validated
 from simenv.record.trial import Trial
-from simenv.report.stories import story
+from simenv.report.stories import stories
 from simenv.runner.crew import play_all
 from simenv.runner.schedule import Run
 from simenv.scenario.model import Scenario
@@ -45,8 +45,7 @@ class ScenarioTest(pytest.Item):
         unpassed = sorted((trial for trial in trials if trial.outcome != "pass"), key=lambda trial: trial.trial)
         if not unpassed:
             return
-        stories = dict.fromkeys(f"{trial.outcome}: {story(trial)}" for trial in unpassed[:3])
-        report = "\n".join([f"{len(trials) - len(unpassed)} of {len(trials)} trials passed", *stories])
+        report = "\n".join([f"{len(trials) - len(unpassed)} of {len(trials)} trials passed", *stories(unpassed)[:3]])
         if "capability" in self.scenario.tags and not self.scenario.must_pass and not any(map(is_vetoed, unpassed)):
             pytest.xfail(report)
         pytest.fail(report, pytrace=False)

@@ -204,3 +204,8 @@ def test_a_turn_that_is_kept_for_another_trial_is_refused():
     trials = sorted(at_once(agent, [one_turn()] * 2), key=lambda trial: trial.outcome)
     assert [(trial.outcome, len(trial.calls)) for trial in trials] == [("error", 0), ("pass", 1)]
     assert "turn of another trial" in trials[0].reason
+
+
+def test_a_crash_is_placed_from_the_working_folder(monkeypatch, request):
+    monkeypatch.chdir(request.path.parent)
+    assert "(test_function.py:" in trial_of(scenario(), lambda _: 1 / 0).reason

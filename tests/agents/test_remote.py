@@ -10,7 +10,7 @@ from simenv import InputError, limits
 from simenv.agents import remote
 from simenv.runner.schedule import run_suite
 from simenv.settings import Settings
-from tests.support.common import IDENTITY, LOST_REPLY, REFUND, scenario, trial_of
+from tests.support.common import IDENTITY, LOST_REPLY, REFUND, cli, scenario, scenario_file, trial_of
 from tests.support.network import client, free_port
 
 DONE = {"content": "Is there anything else I can help with?"}
@@ -249,3 +249,20 @@ def test_a_late_request_of_an_abandoned_trial_never_lands_in_the_next(deploy, tm
     trials = run(tmp_path, server, k=2, port=port, concurrency=1, turn_timeout="1s")
     assert (trials[0].end.reason, trials[1].outcome, late[0].is_client_error) == ("turn_timeout", outcome, True)
     assert "SO-1002" not in repr(trials)
+
+
+def test_an_error_page_is_quoted_without_its_markup(deploy):
+    page = "<!DOCTYPE html><html><style>p {margin: 0}</style><h1>Not Found</h1></html>"
+    with pytest.raises(InputError, match="HTTP 404: Not Found\n"):
+        trial_of(scenario(), deploy(lambda _: (404, page)).url)
+
+
+@pytest.mark.slow
+def test_a_bare_resume_sends_the_secrets_that_the_run_folder_left_out(deploy, tmp_path):
+    server = deploy(lambda _: {"content": "Goodbye."})
+    (tmp_path / "pyproject.toml").write_text(f'[tool.simenv]\nagent = "{server.url}?key=hunter22"\n', encoding="utf-8")
+    cli("run", scenario_file(tmp_path), "--out", "out", cwd=tmp_path)
+    (tmp_path / "out" / "trials.jsonl").write_bytes(b"")
+    server.requests.clear()
+    cli("run", "--resume", "out", cwd=tmp_path)
+    assert {request["target"] for request in server.requests} == {"/chat?key=hunter22"}

@@ -1,7 +1,7 @@
 import pytest
 
 from simenv.analysis.compare import compare
-from simenv.analysis.gate import judge_run
+from simenv.analysis.gate import blocks, judge_run
 from simenv.analysis.summary import summarize
 from simenv.settings import Gate
 from tests.analysis.runs import call, model_call, run, suite, trial
@@ -104,3 +104,8 @@ def test_cost_blocks_when_its_rise_is_real_and_reaches_the_limit(tmp_path, after
         tmp_path, {"a": spending(99, 101, 100)}, {"a": spending(*after)}, max_cost_rise=max_cost_rise
     )
     assert (code, reason in reasons) == (exit_code, True), reasons
+
+
+@pytest.mark.parametrize(("scenarios", "k", "blocked"), [(3, 1, True), (1, 3, True), (2, 1, False), (1, 2, False)])
+def test_a_fall_from_all_passes_to_none_blocks_from_three_trials(scenarios, k, blocked):
+    assert blocks([((k, k), (0, k))] * scenarios, 0.05) == blocked

@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -44,3 +48,21 @@ def test_the_editor_schema_marks_mistakes(mistake):
     validator = jsonschema.Draft202012Validator(json.loads(schema_text("scenario")))
     assert validator.is_valid(BROKEN_MUG)
     assert not validator.is_valid(BROKEN_MUG | mistake)
+
+
+@pytest.mark.slow
+def test_the_workflow_gates_on_a_floor_and_then_on_its_baseline(tmp_path):
+    write_project(tmp_path)
+    steps = yaml.safe_load((tmp_path / ".github/workflows/simenv.yml").read_bytes())["jobs"]["agent"]["steps"]
+    script = "\n".join(step["run"] for step in steps if "runs/baseline" in step.get("run", ""))
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def job():
+        command = ["bash", "-ec", f"rm -rf runs/ci\n{script}"]
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).returncode
+
+    assert job() == 0
+    agent = tmp_path / "agent.py"
+    agent.write_bytes(agent.read_bytes().replace(b", idempotency_key=str(uuid.uuid4())", b""))
+    assert job() == 1
+    assert "4/4 -> 0/4" in (tmp_path / "runs/ci/comparison.md").read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from simenv import World
+from simenv.cli.starter import write_project
 from simenv.runner.served import conclude_served
 from tests.support.common import BROKEN_MUG, IDENTITY, LOST_REPLY, REFUND, check, cli, scenario, scenario_file
 from tests.support.network import client, free_port
@@ -131,3 +132,11 @@ def test_checks_that_need_messages_are_skipped_and_the_rest_decide(refunds, outc
         trial = asyncio.run(conclude_served(world))
     assert (trial.outcome, check(trial, "transcript").outcome) == (outcome, "skipped")
     assert check(trial, "tool_calls").outcome == ("skipped" if refunds else "fail")
+
+
+@pytest.mark.slow
+def test_with_no_scenario_a_project_serves_its_own_domain(tmp_path):
+    write_project(tmp_path)
+    with serving(tmp_path) as shown:
+        assert "book_table" in client.get(f"{shown['REST']}/tools").text
+    assert shown["Domain"] == "restaurant"

@@ -16,20 +16,24 @@ def chat(
     seed: options.Seed = None,
     allow_hosts: options.AllowHosts = None,
     map_urls: options.MapUrls = None,
+    real_clock: options.RealClock = None,
     port: options.Port = None,
+    max_steps: options.MaxSteps = None,
+    turn_timeout: options.TurnTimeout = None,
 ) -> None:
     """Play the customer yourself, and watch the agent's calls and changes."""
+    given = dict(locals())
     from simenv.loading import load
     from simenv.record.trial import Ended
     from simenv.report.terminal import print_span
     from simenv.report.terminal.live import LiveView, print_brief
     from simenv.report.terminal.trial import print_verdict
     from simenv.runner.dialogue import Dialogue
-    from simenv.settings import load_settings
+    from simenv.settings import Settings, load_settings
     from simenv.world.world import World
 
-    given = {"allow_hosts": allow_hosts, "map_urls": map_urls, "port": port, "user": "script"}
-    settings = load_settings(Path(), agent=agent, judge=judge, faults=faults, seed=seed, **given)
+    chosen = {name: value for name, value in given.items() if name in Settings.model_fields}
+    settings = load_settings(user="script", **chosen)
     subject = load(scenario, settings.seed)
     subject = subject.replace(user=subject.to_data().get("user", {}) | {"leaves_after": None})
     with World(subject, settings.seed, faults=settings.faults) as world, Dialogue(world, settings) as dialogue:

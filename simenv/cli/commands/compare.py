@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from simenv.cli import options
 from simenv.errors import InputError
 
 
@@ -11,9 +12,9 @@ def compare(
         list[Path],
         Argument(help="Run folders, oldest first. The last is judged against the one before it.", show_default=False),
     ],
-    min_pass: Annotated[float | None, Option(help="Block below this pass rate, from 0 to 1.")] = None,
-    max_drop: Annotated[float | None, Option(help="The drop in pass rate that blocks. Default: 0.05.")] = None,
-    max_cost_rise: Annotated[float | None, Option(help="The rise in cost that blocks: 0.2 is 20%.")] = None,
+    min_pass: options.MinPass = None,
+    max_drop: options.MaxDrop = None,
+    max_cost_rise: options.MaxCostRise = None,
     markdown: Annotated[Path | None, Option(help="Also write this file, for a pull request.")] = None,
 ) -> None:
     """Say whether a run is worse than its baseline, where, and why."""

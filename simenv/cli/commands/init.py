@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -11,4 +12,4 @@ def init(folder: Annotated[Path, Argument(help="Where to write the project.")] =
 
     for file in write_project(folder):
         say(f"wrote {file}")
-    say("Next: ", (("" if folder == Path() else f"cd {folder} && ") + "simenv run", "bold"))
+    say("Next: ", (("" if folder == Path() else f"cd {shlex.quote(str(folder))} && ") + "simenv run", "bold"))

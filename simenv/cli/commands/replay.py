@@ -1,14 +1,14 @@
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from simenv.cli import options
 
 
 def replay(
     run: options.Run,
-    scenario: Annotated[str, Argument(help="A scenario's id.", show_default=False)],
-    trial: Annotated[int | None, Option(help="The trial's number. Default: the first that failed.")] = None,
+    scenario: options.Recorded = None,
+    trial: options.Trial = None,
     turn: Annotated[int | None, Option(help="Let --agent take over at the customer's nth message.", min=1)] = None,
     agent: options.Agent = None,
     user: options.User = None,
@@ -17,6 +17,10 @@ def replay(
     map_urls: options.MapUrls = None,
     real_clock: options.RealClock = None,
     port: options.Port = None,
+    max_turns: options.MaxTurns = None,
+    max_steps: options.MaxSteps = None,
+    turn_timeout: options.TurnTimeout = None,
+    trial_timeout: options.TrialTimeout = None,
 ) -> None:
     """Play a recorded trial again with no model, or fork it at a turn with a live agent."""
     given = dict(locals())

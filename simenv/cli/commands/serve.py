@@ -13,6 +13,7 @@ from simenv.errors import InputError
 
 if TYPE_CHECKING:
     from simenv.settings import Settings
+    from simenv.world.domain import Domain
     from simenv.world.world import World
 
 
@@ -25,7 +26,9 @@ def serve(
     host: Annotated[str | None, Option(help="The address to listen on. Beyond loopback it needs --token-env.")] = None,
     token_env: Annotated[str | None, Option(help="The environment variable that holds a bearer token.")] = None,
     hang: Annotated[str | None, Option(help="How long a timeout fault stays silent, such as 30s. Default: 0.")] = None,
-    domain: Annotated[str | None, Option(help="The domain to serve with no scenario. Default: shop.")] = None,
+    domain: Annotated[
+        str | None, Option(help="The domain to serve with no scenario. Default: that of ./scenarios.")
+    ] = None,
     faults: options.Faults = None,
     seed: options.Seed = None,
 ) -> None:
@@ -42,12 +45,24 @@ def serve(
     settings = load_settings(port=port, host=host, token_env=token_env, hang=hang, faults=faults, seed=seed)
     screen = sys.stderr if stdio else sys.stdout  # with --stdio, standard output belongs to the protocol
     with redirect_stdout(screen):
-        subject = load(scenario, settings.seed) if scenario else load_domain(domain or "shop")
+        subject = load(scenario, settings.seed) if scenario else load_domain(domain) if domain else _own_domain()
         world = World(subject, settings.seed, faults=settings.faults)
     with world:
         _hold_open(world, settings, stdio)
         with redirect_stdout(screen):
             raise Exit(_report(world, graded=scenario is not None))
+
+
+def _own_domain() -> "Domain":
+    from simenv.loading import read_suite
+    from simenv.world.domain import domain_of, load_domain
+
+    if not Path("scenarios").is_dir():
+        return load_domain("shop")
+    domains = {domain.name: domain for domain in map(domain_of, read_suite(split="all"))}
+    if len(domains) > 1:
+        raise InputError(f"./scenarios has several domains: {', '.join(domains)}. Give --domain, or a scenario.")
+    return domains.popitem()[1]
 
 
 def _hold_open(world: "World", settings: "Settings", stdio: bool) -> None:
@@ -83,6 +98,7 @@ def _open_http(world: "World", settings: "Settings") -> None:
         world.watchers.append(print_span)
     url = server.url_of(world, settings)
     facts = {
+        "Domain": world.domain.name,
         "REST": url,
         "OpenAPI": f"{url}/openapi.json",
         "MCP": f"{url}/mcp",

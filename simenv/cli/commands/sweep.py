@@ -22,9 +22,17 @@ def sweep(
     map_urls: options.MapUrls = None,
     real_clock: options.RealClock = None,
     port: options.Port = None,
-    turn_timeout: Annotated[str | None, Option(help="Real time for one reply. Default: 3m.")] = None,
-    max_tokens: Annotated[int | None, Option(help="Start no case once the sweep has used this many.")] = None,
-    max_cost: Annotated[float | None, Option(help="Start no case once the sweep has cost this much.")] = None,
+    max_turns: options.MaxTurns = None,
+    max_steps: options.MaxSteps = None,
+    turn_timeout: options.TurnTimeout = None,
+    trial_timeout: options.TrialTimeout = None,
+    max_tokens: Annotated[
+        int | None, options.in_panel("Limits", "Start no case once the sweep has used this many.")
+    ] = None,
+    max_cost: Annotated[
+        float | None, options.in_panel("Limits", "Start no case once the sweep has cost this much.")
+    ] = None,
+    requests_per_minute: options.RequestsPerMinute = None,
 ) -> None:
     """Search for the faults that break an agent, and write each bug as a scenario."""
     given = dict(locals())
@@ -43,5 +51,7 @@ def sweep(
     code = harvest.exit_code(fail_on_crash)
     write_sweep(harvest, settings, out / sweeping.SUMMARY, depth=depth, budget=budget, exit_code=code)
     print_sweep(harvest)
+    if code == 0 and depth == 1:
+        say("One fault at a time was tried. --depth 2 tries pairs, such as a lost reply and then a stale read.")
     say(f"Results: {out / sweeping.SUMMARY}")
     raise Exit(code)

@@ -12,6 +12,7 @@ from simenv.endpoints.inside.providers import is_provider, model_request
 from simenv.endpoints.inside.stay import Stay, current, stays, world_hosts
 from simenv.endpoints.inside.threads import starter
 from simenv.endpoints.rest import answer
+from simenv.endpoints.strays import missing_route
 
 _ON_THE_SERVER = re.compile(rb"/w/[0-9a-f]{32}\b")
 _CREDENTIALS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
@@ -21,8 +22,8 @@ _UNTIED = (
 )
 _STALE = "a request was sent to another trial's world. Read turn.base_url in each conversation, and do not keep it."
 _BLOCKED = (
-    "simenv blocked a request to {host}, which is neither the world nor a model API. Let it through with "
-    "--allow-host {host}, or send it to the world with --map-url."
+    "simenv blocked a request to {host}, which is neither the world nor a model API. If that is your backend, "
+    "send it to the world with --map-url and its base URL. To let it really through, add --allow-host {host}."
 )
 
 
@@ -68,6 +69,8 @@ def _for_the_server(stay: Stay | None, base: Base, request: httpx.Request) -> ht
 def _from_world(stay: Stay, request: httpx.Request, path: str, base_url: str = "") -> httpx.Response:
     library, query = _library(request), request.url.query.decode()
     reply = answer(stay.world, request.method, path, query, request.headers, request.content, base_url)
+    if reply.status in (404, 405) and (trouble := missing_route(stay.world.domain, request.method, path)):
+        stay.excuse(trouble)
     if reply.transport == "timeout":
         raise library.ReadTimeout("timed out", request=request)
     if reply.transport == "disconnect":

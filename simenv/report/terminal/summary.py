@@ -55,7 +55,7 @@ def _print_failure(result: ScenarioResult) -> None:
         if index:
             say((f"  and in {counted(example.trials, 'trial')}   ", "dim"), path)
         else:
-            passed = f"  {result.tally.passed}/{result.tally.planned}   "
+            passed = f"  {result.tally.fraction}   "
             say(("FAIL ", "bold red"), (result.id, "bold"), passed, path, "" if result.is_gated else "   (capability)")
         for label, text in findings_of(example.story):
             say("  ", (label, "dim" if label == "cause" else "red"), "  ", text)
