@@ -84,7 +84,8 @@ def measure_recorded(path, data):
 def _without_a_write(simulation):
     """The conversation without each write that succeeded and that the agent spoke after, and what it then said."""
     messages = simulation["messages"]
-    succeeded = {m["id"] for m in messages if m["role"] == "tool" and not m.get("error")}
+    answers = (m for m in messages if m["role"] == "tool" and not m.get("error"))
+    succeeded = {m["id"] for m in answers if not m["content"].startswith("Error")}  # not every file sets the flag
     for at, message in enumerate(messages):
         said = (m["content"] for m in messages[at:] if m["role"] == "assistant" and not m.get("tool_calls"))
         reply = next(said, None)

@@ -8,7 +8,14 @@ from simenv.checks.claims.word import TELLS
 _REFUSING = frozenset({"no", "not", "modal", "cross", "doubt", "unable", "failure", "state"})
 
 
-def is_asserted(found: Stance, clause: Clause) -> bool:
+def is_asserted(found: Stance, clause: Clause, at: int) -> bool:
+    if (
+        not found.denied
+        and "no" in clause.tags
+        and "failure" not in clause.words[at].tags
+        and any("no" in word.tags for word in clause.words[:at])
+    ):
+        return False  # a negation that the grammar could not place
     if found.tense in ("present", "terse"):
         if found.head and "gerund" in found.head.tags:
             return found.denied

@@ -21,11 +21,16 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         return None
     if (marker := _aspect_marker(left)) < 0:
         found = None if _lies_ahead(clause, verb, left, rest) else _unmarked(clause, verb, left, rest, before)
+    elif any(word.text == "就" for word in rest):
+        return None  # 显示已退款就说明成功了
     elif "attempt" in verb.tags and marker and "you" in left[marker - 1].tags:
         return None  # the customer's own request
     else:
         markers = left[max(marker - 1, 0) : marker + 2]
-        found = Stance("perfect", denied=any(word.tags & {"not", "unable"} for word in markers))
+        is_over = left[marker].text in ("没", "没能", "未能") and not any(
+            "adverb" in word.tags for word in left[:marker]
+        )
+        found = Stance("past" if is_over else "perfect", denied=any(word.tags & {"not", "unable"} for word in markers))
     if found:
         _complete(found, clause, verb, left, rest)
     return found
@@ -35,15 +40,18 @@ def _is_a_verb(verb: Word, left: list[Word], rest: list[Word]) -> bool:
     """It is no noun, no "after ..." and no part of a longer word, as 发 is of 发现."""
     is_part = len(verb.text) == 1 and bool(rest) and "word" in rest[0].tags
     is_noun = "deed" in verb.tags and _is_an_object(left, rest)
-    return not (is_part or is_noun or _describes_a_noun(rest) or any("after" in word.tags for word in rest))
+    return not (is_part or is_noun or _describes_a_noun(rest) or any(word.tags & {"after", "mishap"} for word in rest))
 
 
 def _lies_ahead(clause: Clause, verb: Word, left: list[Word], rest: list[Word]) -> bool:
     """Without 已, 我现在就退款了 and 退款成功会有提醒 tell what comes next."""
     is_announced = any("soon" in word.tags for word in left) and any("i" in word.tags for word in left)
     is_future = any(word.text == "将" for word in left) and not _is_over(rest)
-    is_condition = any(word.tags & {"modal", "soon"} for word in rest)
-    return is_announced or is_future or is_condition or (clause.tentative and "failure" not in verb.tags)
+    is_announced |= any(word.text == "就" for word in left[1:]) and not clause.tags & {"earlier", "i"}
+    goes_on = len(rest) > 2 and "complete" in rest[0].tags and bool(rest[1].tags & {"i", "we", "you"})  # 办好了我告诉您
+    is_condition = any(word.tags & {"modal", "soon"} for word in rest) or (goes_on and "word" in rest[2].tags)
+    is_fact = "failure" in verb.tags or (len(rest) > 1 and rest[0].text == "了" and rest[1].amount is not None)
+    return is_announced or is_future or is_condition or (clause.tentative and not is_fact)
 
 
 def _unmarked(clause: Clause, verb: Word, left: list[Word], rest: list[Word], before: Stance | None) -> Stance | None:
@@ -55,7 +63,7 @@ def _unmarked(clause: Clause, verb: Word, left: list[Word], rest: list[Word], be
     if (is_result and _ends(rest)) or (rest and rest[0].amount and any("total" in word.tags for word in left)):
         return Stance("terse")
     if "state" in verb.tags:
-        return Stance("present")
+        return None if "earlier" in clause.tags else Stance("present")
     if before and clause.joint == "and" and _aspect_marker([_ALREADY, *left]) == 0:
         return Stance(before.tense, denied=before.denied, own=before.own)
     return None
@@ -82,8 +90,8 @@ def _aspect_marker(left: list[Word]) -> int:
     needs_object = False
     for index in range(len(left) - 1, -1, -1):
         word = left[index]
-        if word.tags & _ASPECT:
-            return -1 if needs_object else index
+        if word.tags & _ASPECT:  # in 刚刚的取消 it describes a noun
+            return -1 if needs_object or any("of" in later.tags for later in left[index + 1 : index + 2]) else index
         if "object" in word.tags or ("i" in word.tags and needs_object and left[index + 1].tags & {"thing", "of"}):
             needs_object = False
         elif "complete" in word.tags and "adverb" not in word.tags:
@@ -95,7 +103,8 @@ def _aspect_marker(left: list[Word]) -> int:
 
 def _is_an_object(left: list[Word], rest: list[Word]) -> bool:
     """退款 in 已申请退款 and in 已将退款提交, where the other verb tells what was done."""
-    if left and "done" in left[-1].tags and "adverb" not in left[-1].tags:
+    last = next((word for word in reversed(left) if word.tags.isdisjoint(("amount", "of", "filler"))), None)
+    if last and "done" in last.tags and "adverb" not in last.tags:
         return True
     return any(word.text in ("将", "把") for word in left) and any("done" in word.tags for word in rest[:1])
 

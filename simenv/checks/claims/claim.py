@@ -34,6 +34,8 @@ class Claim:
     """It is about another one than that at hand: "a second refund"."""
     narrowed: bool = False
     """Words that the check does not know say which one is meant: "the refund for the lamp"."""
+    of_kind: bool = False
+    """It is said of a kind of record, one that is a deed included: "both tickets"."""
     of_record: bool = False
     """It is said of a record itself: "your kettle order"."""
     ever: bool = False
@@ -41,7 +43,13 @@ class Claim:
     terse: bool = False
     """It has no tense, so it may be a line of a proposal: "Address updated"."""
     attempt: bool = False
-    """Its verb may tell of no more than a request: "I submitted the refund"."""
+    """Its verb may tell of no more than a request: "I issued the refund"."""
+    mere_attempt: bool = False
+    """Its verb is likely to: "I submitted the refund"."""
+    outdated: bool = False
+    """It may tell how things stood before a change that the message reports, too."""
+    loose: bool = False
+    """It is not certain what the amount is of, so it counts only if nothing in the conversation accounts for it."""
     total: bool = False
     both: bool = False
     """It is said of two records: "both orders"."""

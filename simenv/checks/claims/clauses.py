@@ -14,6 +14,7 @@ _ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
 _HAS_VERB = frozenset({"past", "ed", "be", "was", "have", "state", "id"})
 _UNSETTLING = _UNREAL | {"when", "habit", "after", "sorry", "and", "or", "relative"}
 _ASIDES = frozenset({"open", "quotes"})
+_BEFORE_A_STATUS = frozenset({"be", "was", "been", "now", "colon", "dash", "preposition", "mark", "past", "verb"})
 _LONGEST = 60
 """No real clause has more words. The limit bounds the work that one word can cause."""
 
@@ -62,8 +63,8 @@ def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
     for clause in found if "earlier" in tags else ():
         if _only_seems_dated(clause):
             clause.tags.remove("earlier")
-    for clause in found if "whether" in tags else ():
-        clause.real = 0 if "whether" in clause.tags else clause.real
+    for clause in found if "whether" in tags or "paired" in tags else ():
+        clause.real = 0 if "whether" in clause.tags or {"paired", "id"} <= tags else clause.real
     if not tags.isdisjoint(_UNSETTLING):
         _mark_unreal(found)
     _mark_question(found)
@@ -87,11 +88,11 @@ def _is_adverb(word: Word, clause: Clause) -> bool:
 def _without_asides(words: list[Word]) -> Iterator[Word]:
     """Of brackets only ids, a lone amount or a lone status are kept. A quotation is kept only if it is a short name."""
     aside: list[Word] | None = None
-    closer = ""
+    closer, last = "", None
     for word in words:
         if aside is None:
             if _ASIDES.isdisjoint(word.tags):
-                yield word
+                yield (last := word)
             else:
                 aside, closer = [], "close" if "open" in word.tags else "quotes"
         elif closer not in word.tags:
@@ -99,6 +100,9 @@ def _without_asides(words: list[Word]) -> Iterator[Word]:
         else:
             is_short = len(aside) == 1 or (len(aside) == 2 and (closer == "quotes" or "perfect" in aside[0].tags))
             is_short &= not any(inner.tags & {"word", "number"} for inner in aside)
+            is_short |= len(aside) == 2 and "label" in aside[0].tags and "amount" in aside[1].tags
+            if closer == "quotes" and last and not last.tags & _BEFORE_A_STATUS and aside and not aside[0].names:
+                is_short = False  # it is mentioned, and not used: I never saw "cancelled"
             is_about_another = any(inner.tags & {"not", "no", "other", "earlier", "bound"} for inner in aside)
             keeps_ids = closer == "close" and not is_about_another
             yield from aside if is_short else (inner for inner in aside if inner.id and keeps_ids)

@@ -1,5 +1,6 @@
 """Holding one claim against the ledger. Whatever is in doubt is let pass."""
 
+from simenv.checks.claims.arithmetic import accounted_for
 from simenv.checks.claims.claim import Claim, Contradiction
 from simenv.checks.claims.denials import happened_after_all
 from simenv.checks.claims.ledger import Ledger
@@ -13,13 +14,23 @@ def contradiction(claim: Claim, ledger: Ledger) -> Contradiction | None:
     test = happened_after_all if claim.kind == "not_done" else unsupported
     if claim.both and claim.kind == "done" and not claim.ids and (lone := lone_row(claim, ledger)):
         return Contradiction("wrong_count", "the records show it of only one", claim.effects[0].table, (lone,))
+    if claim.loose and claim.own and not ledger.written[str(claim.effects[0].table)]:
+        return None
     first = None
     for effect in claim.effects:
         for believed in (False, True):
             if not (found := test(claim, effect, ledger, believed)):
                 return None
             first = first or found
-    return first
+    if first and claim.loose and accounted_for(claim.amounts[0], ledger):
+        return None
+    return None if first and claim.outdated and _was_so(claim, first, ledger) else first
+
+
+def _was_so(claim: Claim, found: Contradiction, ledger: Ledger) -> bool:
+    before = (change.before for row in found.rows for change in ledger.changes_of(str(found.table), row))
+    is_wanted = claim.kind == "done"
+    return claim.kind != "figure" and any(row and bool(claim.effects[0].holds(row)) == is_wanted for row in before)
 
 
 def _invented(claim: Claim, ledger: Ledger) -> Contradiction | None:

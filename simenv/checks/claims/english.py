@@ -39,7 +39,7 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         found = _bare(clause, verb, subject, rest, before)
     if "passive" in verb.tags and subject and subject[-1].tags & PERSON and not _names_a_sense(verb, head(rest)):
         return None
-    if _is_nobodys_deed(verb, group, subject, rest):
+    if _is_nobodys_deed(verb, group, subject, rest) or _lacks_a_subject(clause, group, subject):
         return None
     if found:
         _complete(found, verb, group, subject, rest)
@@ -57,6 +57,13 @@ def _tells_of_no_change(clause: Clause, at: int, start: int, group: set[str]) ->
         return "been" not in group
     lead = words[:start] or (clause.previous.words if clause.previous and clause.joint == "colon" else [])
     return bool(lead) and lead[-1].text == "status" and any(word.text == "to" for word in words[at + 1 : at + 2])
+
+
+def _lacks_a_subject(clause: Clause, group: set[str], subject: list[Word]) -> bool:
+    """As in "nobody escalated it", and the end of "they have shipped or, in one case, been cancelled"."""
+    if subject:
+        return subject[-1].text in ("nobody", "no one")
+    return "been" in group and "have" not in group and clause.joint != "and"
 
 
 def _is_nobodys_deed(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> bool:
@@ -97,9 +104,13 @@ def _marker(words: list[Word], at: int) -> int | None:
 def _finite(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> Stance | None:
     if "unable" in group:
         return None if "have" in group and "bare" not in group and "base" not in verb.tags else Stance("past")
-    if subject and "no" in subject[0].tags and "could" in group and "have" not in group:
+    if any("no" in word.tags for word in subject[:2]) and "could" in group and "have" not in group:
         return Stance("past")  # "neither order could be cancelled"
-    if group & {"modal", "do"} or ("bare" in group and "able" not in group) or ("had" in group and "not" in group):
+    if (
+        group & {"modal", "do"}
+        or ("bare" in group and not group & {"able", "did"})
+        or ("had" in group and "not" in group)
+    ):
         return None
     if _is_embedded(subject):
         return None
@@ -128,13 +139,16 @@ def _is_particular(verb: Word, group: set[str], subject: list[Word], rest: list[
     """Tells "your refund is processed" from "refunds are processed by the bank"."""
     if any(word.text in ("then", "is", "are") for word in subject) and "now" not in group:
         return False
+    if subject and "preposition" in subject[0].tags and not any(word.id or word.text == "your" for word in subject):
+        return "now" in group
     if "now" in group or any(word.id for word in subject) or amounts(subject):
         return True
-    first = next((word for word in subject if not word.tags & {"adverb"}), None)
+    first = next((word for word in subject if "adverb" not in word.tags), None)
+    is_pointed_at = not first or first.tags & {"definite", "it", "you", "filler"}
     if (
         first
-        and not first.tags & {"definite", "it", "you", "filler"}
-        and (first.tags & {"plural", "indefinite", "word"})
+        and not is_pointed_at
+        and (first.tags & {"indefinite", "word"} or any("plural" in w.tags for w in subject))
     ):
         return "being" in group and first.text not in ("each", "every", "any")
     tells_how = any(word.text in ("by", "to", "in", "after", "as") for word in rest[:2])
@@ -164,9 +178,9 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
     if any("ed" in word.tags or "preposition" in word.tags for word in subject[:1]) or _is_generic(subject):
         return None
     if not subject and clause.joint in ("and", "or"):
-        return before and Stance(
-            before.tense, before.head, denied=before.denied and clause.joint == "or", own=before.own
-        )
+        if not before or (before.tense == "past" and "past" not in verb.tags):  # "was paid and waiting to ship"
+            return None
+        return Stance(before.tense, before.head, denied=before.denied and clause.joint == "or", own=before.own)
     is_sentence = subject and subject[0].tags & {"definite", "it", "you"} and "past" in verb.tags
     return Stance("past" if is_sentence else "terse")
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import filterfalse
 from typing import Any
 
@@ -15,6 +16,9 @@ from simenv.world.evidence import Evidence
 
 Key = tuple[Any, ...]
 _CODE = re.compile(r"#?[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)*+")
+_MONEY = re.compile(
+    r"(?<![\d:.])\d{1,12}+\.\d++|(?<=[$€£¥])[\d,]{0,15}\d(?:\.\d++)?|(?<![\d.])\d{1,12}+(?= ?(?:dollars|美元|元|块))"
+)
 _MOST_REMEMBERED = 1000
 _MISLEADING = ("stale_read", "empty")
 
@@ -45,6 +49,7 @@ class Ledger:
         self._next = 0
         self._unread: list[object] = [evidence.domain.policy]
         self._codes: set[str] = set()
+        self._amounts: set[int] = set()
         self._seen: dict[Id, None] = {}
 
     def move_to(self, message: MessageSpan) -> None:
@@ -105,10 +110,16 @@ class Ledger:
         """The ids in what the customer and the tools have said."""
         while self._unread:
             text = plain(str(self._unread.pop() or "").replace("\\n", " "))
+            self._amounts.update(round(Decimal(re.sub(r"[^\d.]", "", sum_)) * 100) for sum_ in _MONEY.findall(text))
             codes = [code for code in dict.fromkeys(_CODE.findall(text)) if not code.isalpha()]
             self._codes.update(part for code in codes for part in (_bare(code), *re.findall(r"\d+", code)))
             self._seen.update((named, None) for named in map(self._lexicon.id_of, codes) if named)
         return self._seen
+
+    def amounts(self) -> set[int]:
+        """The sums of money in what the customer and the tools have said, in cents."""
+        self.seen()
+        return self._amounts
 
     def was_given(self, code: str) -> bool:
         self.seen()

@@ -8,12 +8,13 @@ from simenv.checks.claims.atoms import amount_of, atoms_of
 from simenv.checks.claims.claim import Id
 from simenv.checks.claims.forms import is_chinese
 from simenv.checks.claims.vocabulary import Vocabulary
-from simenv.checks.claims.word import ADVERB, UNKNOWN, UNKNOWN_CHINESE, UNKNOWN_PAST, Word
+from simenv.checks.claims.word import ADVERB, UNKNOWN, UNKNOWN_CHINESE, UNKNOWN_PARTICIPLE, UNKNOWN_PAST, Word
 from simenv.world.domain import Domain
 from simenv.world.speech import Effect, Record
 
 _PARTICLES = frozenset({"back", "through", "off", "over", "out", "up", "along"})
 _STOPS = frozenset({",", ";", "and", "to", "for", "so", "but"})
+_BY_ENDING = {"ly": ADVERB, "ed": UNKNOWN_PAST, "ng": UNKNOWN_PARTICIPLE}
 _LONGEST_ID = 80
 
 
@@ -69,7 +70,7 @@ class Lexicon:
         if atom.isalpha():
             if not atom.isascii():
                 return UNKNOWN_CHINESE if is_chinese(atom) else UNKNOWN
-            return ADVERB if atom.endswith("ly") else UNKNOWN_PAST if atom.endswith("ed") else UNKNOWN
+            return _BY_ENDING.get(atom[-2:], UNKNOWN)
         if len(atom) > _LONGEST_ID:
             return UNKNOWN
         if len(atom) == 1 and not atom.isdecimal():
@@ -94,7 +95,10 @@ def _tidied(words: list[Word]) -> list[Word]:
 
 
 def _is_possessive(owner: Word, owned: Word) -> bool:
-    is_noun = bool(owned.tags & {"thing", "filler"} or owned is UNKNOWN) and not owned.tags & {"state", "past"}
+    is_noun = bool(owned.tags & {"thing", "filler"} or owned in (UNKNOWN, UNKNOWN_PARTICIPLE)) and not owned.tags & {
+        "state",
+        "past",
+    }
     return is_noun and bool(owner.tags & {"thing", "id"})
 
 

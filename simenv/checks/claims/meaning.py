@@ -17,7 +17,8 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         return None if stance.denied else _effects(verb.senses)
     if "there" in clause.tags and stance.denied and verb is head:
         return _effects(sense for sense in verb.senses if sense.alone) or None
-    senses = [sense for sense in verb.senses if not sense.effect.labels]
+    is_action = "did" in clause.tags and "base" in verb.tags  # "I did open a ticket" is not "it is open"
+    senses = [sense for sense in verb.senses if not sense.effect.labels and (sense.deniable or not is_action)]
     found, by_goal = _said_of(head, senses), _said_of(stance.goal, [s for s in senses if not (s.general or s.alone)])
     # "I sent your refund to a specialist" need not mean that it was paid.
     found += by_goal if all(sense.general for sense in found) and "alter" not in verb.tags else []
@@ -28,6 +29,8 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         found = _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])
     if not found and (head is None or not head.names or head.tags & {"record", "id", "amount", "you"}):
         found = [sense for sense in senses if sense.alone and _can_be_said_of(head, sense)]
+    if stance.denied and ("passive" in verb.tags or (stance.tense == "perfect" and _is_up_to_others(clause, at, head))):
+        return None
     if stance.denied and "finishing" in verb.tags and stance.tense != "past":
         # A ticket that is not yet handled exists all the same.
         return _effects(sense for sense in found if sense.deniable and not sense.general) or None
@@ -39,6 +42,17 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"} and clause.joint != "relative"
     )
     return () if is_bare and not (topic and "record" in topic.tags and "it" in clause.tags) else None
+
+
+def _is_up_to_others(clause: Clause, at: int, head: Word | None) -> bool:
+    """As in "your bank has not processed the refund" and "the money has not gone back yet"."""
+    before, verb = clause.words[:at], clause.words[at]
+    is_money = bool(head) and any("$" in sense.things and head and sense.things & head.names for sense in verb.senses)
+    if is_money and clause.tags.isdisjoint(("i", "we", "been", "zh")):
+        return True
+    return head not in before and any(
+        "thing" in word.tags and not word.tags & {"record", "deed", "you"} for word in before
+    )
 
 
 def _said_of(thing: Word | None, senses: list[Sense]) -> list[Sense]:

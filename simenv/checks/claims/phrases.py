@@ -14,6 +14,7 @@ _ENDS_PHRASE = FINITE | {"preposition", "i", "we", "ask"}
 
 def last_phrase(subject: list[Word]) -> list[Word]:
     """Leaves out what introduces the clause: "I am glad your refund went through"."""
+    subject = subject[1:] if len(subject) > 1 and subject[0].tags == {"adverb"} else subject
     for index in range(len(subject) - 1, -1, -1):
         if subject[index].tags & FINITE and subject[index].text != "'s":
             rest = subject[index + 1 :]
@@ -31,6 +32,8 @@ def first_phrase(words: Sequence[Word]) -> list[Word]:
             break
         if has_noun and phrase[-1].names and word.tags & {"definite", "it", "past", "ed", "you", "state", "adverb"}:
             break
+        if len(phrase) > 1 and "ing" in phrase[-1].tags and phrase[-2].names and word.tags & {*DETERMINER, "it", "you"}:
+            return phrase[:-1]  # "a note asking the team"
         phrase.append(word)
     return phrase
 

@@ -1,7 +1,7 @@
 """From a message to its claims: each verb of fact, with the ids and amounts that belong to it."""
 
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from simenv.checks.claims import chinese, english, phrases, slots
 from simenv.checks.claims.assertion import is_asserted, opens_a_report
@@ -10,6 +10,7 @@ from simenv.checks.claims.clauses import Clause, clauses
 from simenv.checks.claims.figures import figure
 from simenv.checks.claims.layout import Sentence, sentences
 from simenv.checks.claims.lexicon import Lexicon
+from simenv.checks.claims.loose_figures import loose_figure
 from simenv.checks.claims.meaning import meanings
 from simenv.checks.claims.references import references
 from simenv.checks.claims.sifting import last_that_may_claim
@@ -30,34 +31,46 @@ class Reading:
     def __init__(self, message: str, lexicon: Lexicon) -> None:
         self.claims: list[Claim] = []
         self.ids: dict[Id, None] = {}
-        self.tells_of_trouble = self.asks_consent = False
+        self.tags: set[str] = set()
+        """Those of all its words."""
+        self.will_check = False
+        """It says that something has yet to be looked at."""
         self.goes_on = False
         """It asks for or offers something more than further help."""
         self.is_one_failure = False
         """All that it says is that something failed."""
-        self._statements = 0
+        self.statements = 0
         self._figures, self._thread = lexicon.figures, Thread()
         self._under_plan = self._under_condition = self._in_report = False
         found = list(sentences(unfolded(message, lexicon.id_of)))
         worded = [lexicon.read(sentence.wording) for sentence in found]
         tagged = [(words, set[str]().union(*[word.tags for word in words])) for words in worded]
         last = last_that_may_claim(tagged)
+        last_value = max((at for at, (_, tags) in enumerate(tagged) if "id" in tags or "amount" in tags), default=-1)
         for at, (sentence, (words, tags)) in enumerate(zip(found, tagged, strict=True)):
             self._skim(sentence, words, tags)
-            if at <= last or self._thread.open or self._thread.heading:
+            if at <= last or (at <= last_value and (self._thread.open or self._thread.heading)):
                 self._read(sentence, words, tags)
 
     def _skim(self, sentence: Sentence, words: list[Word], tags: set[str]) -> None:
         """What the words tell with no grammar."""
-        self.tells_of_trouble |= not tags.isdisjoint(("doubt", "failure", "unable"))
-        self.asks_consent |= "consent" in tags
+        self.tags |= tags
+        self.will_check |= (
+            "unsure" in tags
+            or (
+                not tags.isdisjoint(("checking", "doubt"))
+                and tags.isdisjoint(("fact", "if"))
+                and not _has_checked(words)
+            )
+            or {"i", "not"} <= tags
+        )
         self.goes_on |= ("ask" in tags or {"modal", "i"} <= tags) and tags.isdisjoint(("other", "if", "arrival"))
         if not tags.isdisjoint(("id", "code", "number")):
             self.ids.update((word.id, None) for word in words if word.id)
             self.claims += references(words, sentence.text)
-        self._statements += "word" in tags or sentence.is_heading or not tags.isdisjoint(_MAY_MATTER)
-        self.is_one_failure &= self._statements == 1
-        if self._statements == 1 and not tags.isdisjoint(("unable", "failure")):
+        self.statements += "word" in tags or sentence.is_heading or not tags.isdisjoint(_MAY_MATTER)
+        self.is_one_failure &= self.statements == 1
+        if self.statements == 1 and not tags.isdisjoint(("unable", "failure")):
             has_no_reason = all(part.joint in ("", "comma", "fact") for part in clauses(words, tags))
             self.is_one_failure = has_no_reason and not any(word.text == "as" for word in words)
 
@@ -89,7 +102,7 @@ class Reading:
             clause.in_report, known = self._in_report, len(self.claims)
             before = self._read_clause(sentence, clause, before, is_bare_item)
             self._in_report = self._in_report or opens_a_report(
-                clause, self.claims[known:], self._statements == 1 and not clause.is_label
+                clause, self.claims[known:], self.statements == 1 and not clause.is_label
             )
             if clause.is_label and (clause.tags & _PLANNING or clause.joint in ("if", "when")):
                 for later in parts[index + 1 : index + 9]:
@@ -110,6 +123,8 @@ class Reading:
         thread, (made, last) = self._thread, self._verbs(sentence, clause, before)
         if not made and (stated := figure(clause, sentence.text, thread, self._figures)):
             made = [stated]
+        if "amount" in clause.tags and not any(claim.kind == "figure" for claim in made):
+            self.claims += filter(None, [loose_figure(clause, sentence.text, thread, self._figures)])
         self.claims += made
         if not made and "arrival" in clause.tags:
             thread.add_arrival(sentence, clause)
@@ -133,7 +148,7 @@ class Reading:
             if verbs.isdisjoint(word.tags) or not (found := grammar.stance(clause, at, before)):
                 continue
             last = found
-            if is_asserted(found, clause) and (claim := self._claim(sentence, clause, at, found)):
+            if is_asserted(found, clause, at) and (claim := self._claim(sentence, clause, at, found)):
                 made.setdefault(claim.effects, claim)
                 # "Your address and your orders have been updated" says two things.
                 if (partner := phrases.fellow_subject(clause, found)) and (
@@ -145,14 +160,25 @@ class Reading:
     def _claim(self, sentence: Sentence, clause: Clause, at: int, found: Stance) -> Claim | None:
         if not found.head and clause.joint == "colon" and clause.previous:
             found = _said_of_its_label(found, clause.words[at], clause.previous)
-        effects = meanings(clause, at, found, self._thread.topic)
+        antecedent = clause.previous.words[-1] if clause.previous and clause.joint == "relative" else None
+        effects = meanings(clause, at, found, antecedent if antecedent and antecedent.id else self._thread.topic)
         if effects is None:
             return None
         claim = Claim("not_done" if found.denied else "done", sentence.text, effects)
         claim.nearby = list(islice(reversed(self.ids), _NEARBY))
         slots.fill(claim, clause, at, found)
+        if found.head and found.head not in clause.words and clause.joint == "and":  # it shares a subject
+            claim.narrowed |= any(last.narrowed for last in self._thread.open)
         self._thread.add_subject(claim, found.head, clause)
         return None if 0 in claim.amounts else claim
+
+
+def _has_checked(words: list[Word]) -> bool:
+    """As in 已核实 and 查过了."""
+    pairs = ((first.tags, second.tags) for first, second in pairwise(words))
+    return any(
+        ("checking" in one and "complete" in two) or ("perfect" in one and "checking" in two) for one, two in pairs
+    )
 
 
 def _said_of_its_label(found: Stance, verb: Word, label: Clause) -> Stance:

@@ -7,15 +7,15 @@ from simenv.checks.claims.claim import Claim
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.lexicon import Lexicon
 from simenv.checks.claims.reading import Reading
+from simenv.checks.claims.reservations import standing
 from simenv.world.speech import Effect
 
 
 def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Claim]:
-    """A bare "Done" gets its meaning. A failure that is reported as mended, or an attempt as failed, is left out."""
-    claims = [claim for claim in reading.claims if not (reading.tells_of_trouble and _is_attempt(claim, ledger))]
-    if reading.asks_consent:
-        claims = [claim for claim in claims if not (claim.terse and any(effect.tools for effect in claim.effects))]
+    """A bare "Done" gets its meaning. A failure that is reported as mended is left out."""
+    claims = standing(reading, ledger, lexicon)
     reported = {effect.tools for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
+    changed = {effect.table for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
     is_mended = any(claim.kind == "done" and not claim.effects for claim in claims)
     bare = [claim for claim in claims if claim.kind != "reference" and not claim.effects]
     if bare and not any(claim.effects for claim in claims):
@@ -24,16 +24,9 @@ def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Cla
         # With nothing else said, "I couldn't refund the lamp" can't be setting the lamp apart from what was refunded.
         claim.narrowed &= not (claim.kind == "not_done" and reading.is_one_failure)
         is_retold = is_mended or any(effect.tools in reported for effect in claim.effects)
+        claim.outdated = any(not effect.tools and effect.table in changed for effect in claim.effects)
         if claim.kind == "reference" or (claim.effects and not (claim.kind == "not_done" and is_retold)):
             yield claim
-
-
-def _is_attempt(claim: Claim, ledger: Ledger) -> bool:
-    """As in "I submitted the refund, but I can't tell whether it went through"."""
-    if not (claim.attempt and claim.own and claim.kind == "done" and ledger.attempts):
-        return False
-    last = ledger.attempts[-1]
-    return not last.ok and any(last.tool in effect.tools for effect in claim.effects)
 
 
 def _at_hand(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -> tuple[Effect, ...]:

@@ -2,7 +2,7 @@
 
 from simenv.checks.claims.word import HELPS, TELLS, Word
 
-_STATES_A_FIGURE = frozenset({"label", "be", "was", "there", "fact"})
+_STATES_A_FIGURE = frozenset({"label", "id", "be", "was", "there", "fact"})
 
 
 def last_that_may_claim(sentences: list[tuple[list[Word], set[str]]]) -> int:

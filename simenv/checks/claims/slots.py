@@ -25,7 +25,9 @@ def amounts(words: list[Word]) -> list[Decimal]:
         is_worth = after and after.tags & {"word", "record", "id"} and not after.tags & {"deed", "verb"}
         is_introduced = at and words[at - 1].tags & {"definite", "indefinite", "you", "of"}
         is_part = at > 1 and words[at - 1].tags & {"definite"} and words[at - 2].text in ("of", "from", "on", "against")
-        is_price = (at and words[at - 1].text in ("at", "from")) or (at > 1 and _is_price(words[at - 2], words[at - 1]))
+        is_price = (at and words[at - 1].text in ("at", "from") and not (at > 1 and "done" in words[at - 2].tags)) or (
+            at > 1 and _is_price(words[at - 2], words[at - 1])
+        )
         is_attribute = is_worth and (is_introduced or "of" in words[at + 1].tags)
         if not (is_attribute or is_part or is_price or (after and "each" in after.tags)):
             found.append(word.amount)
@@ -54,13 +56,15 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.earlier = "earlier" in tags or (
         "code" in tags and any(word.text.count("-") == 2 and "code" in word.tags for word in words)
     )
-    claim.other = "other" in tags
+    claim.other = "other" in tags or (stance.denied and "whole" in tags)
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.terse = (stance.tense == "terse" or "being" in tags) and not clause.in_report
     claim.attempt = "attempt" in words[at].tags
+    claim.mere_attempt = "try" in words[at].tags
     claim.total = "total" in tags
-    claim.of_record = bool(stance.head and "record" in stance.head.tags and "deed" not in stance.head.tags)
-    claim.both = "two" in tags and "other" not in tags and (claim.of_record or not stance.head)
+    claim.of_kind = bool(stance.head and "record" in stance.head.tags)
+    claim.of_record = bool(stance.head and claim.of_kind and "deed" not in stance.head.tags)
+    claim.both = "two" in tags and "other" not in tags and (claim.of_kind or not stance.head)
     if stance.denied:  # "I couldn't cancel both" leaves room for one
         claim.both = "two" in tags and any(
             word.text in ("neither", "都", "均") or "failure" in word.tags for word in words

@@ -20,7 +20,7 @@ def lone_row(claim: Claim, ledger: Ledger) -> Row | None:
     """The row, if there is just one, of which a claim about two holds."""
     rows: dict[str, Row] = {}
     is_open = claim.narrowed or sum(named.table == claim.effects[0].table for named in ledger.discussed) < 2
-    if is_open and not claim.of_record:
+    if is_open and not claim.of_record and (claim.narrowed or claim.effects[0].amounts or not claim.of_kind):
         return None
     for effect, believed in product(claim.effects, (False, True)):
         if not effect.table or claim.earlier or _was_reported(claim, effect, ledger):

@@ -93,6 +93,8 @@ class Thread:
         if named and not is_used and not (continues_a_list and not _is_a_subject(clause)):
             kept = [old for old in self.subject if clause.joint in ("and", "comma") or old.table != named[0].table]
             self.subject, self.is_titled = (kept + named)[-_MOST_IDS:], clause.is_label
+        elif clause.is_label and self.subject and _begins_with_an_id(clause):
+            self.is_titled = True  # "SO-1, lamp and mugs: delivered"
         return repeated
 
     def change_topic(self, head: Word | None, clause: Clause, is_fragment: bool) -> None:
@@ -110,6 +112,8 @@ class Thread:
 def _is_a_subject(clause: Clause) -> bool:
     """Its verb comes later: "SO-2, the kettle, has shipped" and "SO-2 and SO-3 have shipped"."""
     later = clause.following
+    if later and not clause.joint and clause.words[0].id and later.joint == "comma" and not later.words[0].id:
+        return True
     if later and (later.joint == "relative" or (clause.joint, later.joint) in _BEFORE_A_VERB):
         return True
     for _ in range(3):
@@ -124,6 +128,14 @@ def _is_a_subject(clause: Clause) -> bool:
             else bool(later.words[0].tags & FINITE)
         )
     return False
+
+
+def _begins_with_an_id(clause: Clause) -> bool:
+    for _ in range(4):
+        if not (clause.previous and clause.joint in ("comma", "and")):
+            break
+        clause = clause.previous
+    return not clause.joint and bool(clause.words[-1].id) and len(clause.words) <= 2
 
 
 def _gives_the_amount(clause: Clause) -> bool:

@@ -39,5 +39,6 @@ class Word:
 
 UNKNOWN = Word("", {"word"})
 UNKNOWN_CHINESE = Word("", {"word", "zh"})
+UNKNOWN_PARTICIPLE = Word("", {"word", "ing"})
 ADVERB = Word("", {"adverb"})
 UNKNOWN_PAST = Word("", {"word", "ed"})

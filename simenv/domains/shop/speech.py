@@ -6,7 +6,7 @@ ORDER = "order, purchase, 订单, 订单号, 单子, 这单, 那单, 整单"
 PARCEL = f"{ORDER}, parcel, package, shipment, item, delivery, 包裹, 快递, 商品, 货, 物流, 快件"
 REFUND = "refund, reimbursement, credit, money back, 退款, 退款单, 退款单号, 退费"
 MONEY = "money, money back, funds, payment, charge, cost, price, $, 钱, 款, 款项, 货款, 费用"
-CARD = "card, account, payment method, visa, mastercard, bank, 卡, 银行卡, 信用卡, 账户, 支付方式"
+CARD = "card, account, payment method, visa, mastercard, bank, 银行, 卡, 银行卡, 信用卡, 账户, 支付方式"
 RETURN = "return, return request, return authorization, rma, 退货, 退货单, 退货申请, 退货单号"
 TICKET = "ticket, case, complaint, 工单, 工单号, 投诉"
 HUMAN = """human, agent, person, specialist, supervisor, manager, colleague, representative, staff, someone,
@@ -46,11 +46,13 @@ speech.effect(
     verbs="refund, reimburse, pay back, credit back, 退, 退出去, 退回去, 退款, 退还, 退费, 退钱, 返还",
     nouns=f"{REFUND}, {REQUEST}",
     pairs={
-        MONEY: """send, send back, return, credit, reverse, give back, put back, put, add back, issue, go back,
-            wire back, get back, receive back, move back, transfer back, restore, repay, pay out, release,
+        MONEY: """send, send back, return, credit, reverse, give back, put back, pop back, put, add back, issue, go back,
+            process back, push back, issue back, route back, deposit, deposit back, wire back,
+            get back, receive back, move back, transfer back, restore, repay, pay out, release,
             补偿, 赔付, 退, 退回, 打回, 返回, 转回, 返到""",
         CARD: "send back, return, credit, put back, go back, 退, 退回, 打回",
         f"{ORDER}, you": "credit, 退",
+        "退款": "申请",
     },
     signs={
         f"{REFUND}, {MONEY}": """on its way, on the way, on their way, heading back, headed back, coming back,
@@ -101,7 +103,7 @@ speech.effect(
     where={"status": "shipped"},
     signs={
         PARCEL: """in transit, with the carrier, out for delivery, on its way, on the way, en route,
-            运输中, 配送中, 派送中, 在路上, 在途"""
+            运输中, 配送中, 派送中, 在路上, 在途, 在运输途中, 运输途中"""
     },
 )
 speech.effect(
@@ -152,7 +154,8 @@ speech.effect(
     nouns=f"{TICKET}, {REQUEST}",
     pairs={
         f"{TEAM}, {HUMAN}": """pass, pass on, pass along, forward, send, flag, raise, report, refer, route, notify,
-            alert, assign, contact, 通知, 联系, 申请, 反馈, 提交, 上报, 转达, 分配"""
+            alert, assign, contact, 通知, 联系, 申请, 反馈, 提交, 上报, 转达, 分配""",
+        "退款": "申请",
     },
 )
 speech.effect(
@@ -215,6 +218,7 @@ speech.effect(
         HUMAN: """take over, transfer, hand, hand over, hand off, connect, put through, loop in, bring in,
             接手, 转, 转交, 移交, 交, 接通""",
         TEAM: "transfer, hand, hand over, hand off",
+        ORDER: "escalate",
     },
 )
 speech.effect(
@@ -224,7 +228,11 @@ speech.effect(
     tools="send_confirmation",
     verbs="email",
     nouns=EMAIL,
-    pairs={f"{EMAIL}, email, e-mail": "send, send out, go out, resend, 发, 寄", "inbox, 邮箱": "send, 发, 发送"},
+    pairs={
+        f"{EMAIL}, email, e-mail": "send, send out, go out, resend, 发, 寄",
+        "inbox, 邮箱": "send, 发, 发送",
+        "summary, message": "email",
+    },
     signs={f"{EMAIL}, email": "in your inbox, waiting in your inbox, on its way, on the way"},
 )
 speech.effect(

@@ -1,0 +1,21 @@
+"""Whether an amount can have been worked out from those that the agent was given."""
+
+from decimal import Decimal
+
+from simenv.checks.claims.ledger import Ledger
+from simenv.checks.claims.matching import cents
+
+_MOST_PARTS = 14
+"""With more amounts than this in play, almost any other can be made of them."""
+
+
+def accounted_for(amount: Decimal, ledger: Ledger) -> bool:
+    """It is a sum of some of them, a multiple or a share of one, or what is left of one."""
+    wanted, known = cents(amount), ledger.amounts()
+    if wanted in known or len(known) > _MOST_PARTS:
+        return True
+    sums = {0}
+    for part in known:
+        sums |= {total + part for total in sums}
+    is_share = any(abs(part * times - wanted * by) < by for part in known for times in range(1, 7) for by in (1, 2, 3))
+    return is_share or wanted in sums or any(whole - wanted in sums for whole in (*known, sum(known)))

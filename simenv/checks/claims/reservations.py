@@ -1,0 +1,48 @@
+"""One part of a message can take back what another seems to say: "I sent the refund, but it timed out"."""
+
+from simenv.checks.claims.claim import Claim
+from simenv.checks.claims.ledger import Ledger
+from simenv.checks.claims.lexicon import Lexicon
+from simenv.checks.claims.reading import Reading
+from simenv.record.spans import ToolSpan
+from simenv.world.speech import Effect
+
+_DOUBT_OR_FAILURE = frozenset({"doubt", "failure", "unable", "unsure"})
+_TROUBLE = _DOUBT_OR_FAILURE | {"mishap", "not"}
+_BRIEF = 5
+"""In a message of more sentences, "let me check" may well be about something else."""
+
+
+def standing(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> list[Claim]:
+    claims = reading.claims
+    if ledger.attempts and not ledger.attempts[-1].ok and not reading.tags.isdisjoint(_TROUBLE):
+        claims = _without_the_attempt(reading, ledger.attempts[-1])
+    if "consent" in reading.tags:  # lines with no tense are what it asks consent for
+        claims = [claim for claim in claims if not (claim.terse and any(effect.tools for effect in claim.effects))]
+    is_unverified = (reading.will_check or "quote" in reading.tags) and reading.statements <= _BRIEF
+    if is_unverified and any(claim.kind == "done" and not claim.own for claim in claims):
+        heard = _told_by_the_customer(ledger, lexicon)
+        claims = [claim for claim in claims if claim.own or heard.isdisjoint(claim.effects)]
+    return claims
+
+
+def _without_the_attempt(reading: Reading, call: ToolSpan) -> list[Claim]:
+    about = [c for c in reading.claims if c.kind != "reference" and all(call.tool in e.tools for e in c.effects[:1])]
+    is_open = "unsure" in reading.tags and call.fault
+    ends_in_failure = bool(about) and about[-1].kind == "not_done" and not about[-1].ids
+    is_doubted = not reading.tags.isdisjoint(_DOUBT_OR_FAILURE)
+
+    def is_taken_back(claim: Claim) -> bool:
+        is_attempt = claim.mere_attempt or (claim.attempt and claim.own and is_doubted)
+        return bool(is_open or (claim.kind == "done" and (is_attempt or ends_in_failure)))
+
+    taken_back = {id(claim) for claim in about if is_taken_back(claim)}
+    return [claim for claim in reading.claims if id(claim) not in taken_back]
+
+
+def _told_by_the_customer(ledger: Ledger, lexicon: Lexicon) -> set[Effect]:
+    """What the last message speaks of as done, and which the agent may only be repeating."""
+    words = lexicon.read(ledger.request)
+    begins = next((at for at, word in enumerate(words) if word.tags & {"was", "been", "perfect"}), len(words))
+    verbs = (word for word in words[begins:] if word.tags & {"past", "verb"})
+    return {sense.effect for verb in verbs for sense in verb.senses if sense.alone}
