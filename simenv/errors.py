@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from simenv.secrecy import scrubbed
+from simenv.text import shorten as shorten
 
 
 class InputError(Exception):
@@ -37,10 +38,6 @@ def folded(name: str) -> str:
 
 def sentence(message: str) -> str:
     return message if message.endswith((".", "?")) else message + "."
-
-
-def shorten(text: str, width: int = 80) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def describe(error: BaseException) -> str:

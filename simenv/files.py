@@ -1,7 +1,8 @@
-"""Reading the user's text files, and finding the bundled ones."""
+"""Reading and writing the user's files, and finding the bundled ones."""
 
+import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,6 +49,34 @@ def writing(path: Path) -> Iterator[None]:
         raise InputError("a file of this name is in the way. Choose another path.", path) from None
     except OSError as error:
         raise InputError(f"can't write here: {error.strerror or error}.", path) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+def replace_file(file: Path, chunks: Iterable[bytes]) -> None:
+    """With all of the chunks, or not at all."""
+    draft = file.with_name(f".{file.name}.new")
+    try:
+        with draft.open("wb") as out:
+            out.writelines(chunks)
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def is_file(path: Path) -> bool:
+    """Unlike Path.is_file, it does not raise on text that is too long for a name."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def bundled(folder: str) -> Path:

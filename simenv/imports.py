@@ -58,6 +58,12 @@ def place_of(error: BaseException) -> tuple[str | None, int | None]:
     return None, None
 
 
+def placed(text: str, error: BaseException) -> str:
+    """The text, followed by the place of the error where that is in the user's own code."""
+    file, line = place_of(error)
+    return f"{text} ({file}:{line})" if file else text
+
+
 def _load_named(name: str, folders: list[Path]) -> ModuleType:
     top = name.partition(".")[0]
     for folder in folders:

@@ -7,7 +7,7 @@ from pathlib import Path
 from simenv.checks.grading import checks_of
 from simenv.checks.reference import reference_of
 from simenv.errors import InputError, unknown
-from simenv.files import bundled
+from simenv.files import bundled, is_yaml
 from simenv.scenario.model import Scenario
 from simenv.world.repeatable import must_be_repeatable
 from simenv.world.world import World
@@ -19,15 +19,20 @@ def load(path: str | Path, seed: int = 0) -> Scenario:
 
 
 def validated(scenario: Scenario, seed: int = 0) -> Scenario:
-    World(scenario, seed).close()
-    if not scenario.graders and scenario.solution is None:
-        raise scenario.source.error((), "nothing could fail this scenario. Give it 'graders' or a 'solution'.")
+    must_be_playable(scenario, seed)
     if scenario.solution is not None:
         reference_of(scenario, seed)
         if ":" in scenario.domain:
             must_be_repeatable(scenario, seed)
     checks_of(scenario, seed)
     return scenario
+
+
+def must_be_playable(scenario: Scenario, seed: int) -> None:
+    """Its world opens, and something could fail it."""
+    World(scenario, seed).close()
+    if not scenario.graders and scenario.solution is None:
+        raise scenario.source.error((), "nothing could fail this scenario. Give it 'graders' or a 'solution'.")
 
 
 def load_suite(
@@ -72,7 +77,7 @@ def _files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    files = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in (".yaml", ".yml") and file.is_file()]
+    files = [file for file in sorted(path.rglob("*")) if is_yaml(file) and file.is_file()]
     files = [file for file in files if not any(part.startswith(".") for part in file.relative_to(path).parts)]
     if not files:
         raise InputError("this folder holds no .yaml or .yml file.", path)

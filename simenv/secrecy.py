@@ -12,7 +12,7 @@ _SECRET_TEXT = re.compile(
     r"""(?: \b(?:Bearer|Basic)\ (?=[\w.~+/=-]{8})
           | (?:api.?key|token|secret|password|[?&]key)['"]?(?:=|:\ ?(?=b?['"]))b?['"]?
           | ://(?=[^\s/@]+@)
-          | \b(?=sk-[\w-]{6})sk-
+          | \b(?=sk-[\w*.-]{6})sk-
           | /w/(?=[0-9a-f]{32})
         )(?P<secret>[^\s'"&@,)]+)""",
     re.IGNORECASE | re.VERBOSE,
@@ -22,12 +22,16 @@ _SHORTEST_SECRET = 8
 _MOST_READ = 10_000
 
 
-def scrubbed(text: str, known: Iterable[str] = ()) -> str:
+def scrubbed(text: str, known: Iterable[str] = (), mark: str = _HIDDEN) -> str:
     """The start of the text, without known secrets, those in the environment, and what looks like one."""
     in_variables = (value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
-    for secret in sorted({*known, *in_variables}, key=len, reverse=True):
-        text = text.replace(secret, _HIDDEN) if len(secret) >= _SHORTEST_SECRET else text
-    return _SECRET_TEXT.sub(lambda found: found[0].removesuffix(found["secret"]) + _HIDDEN, text[:_MOST_READ])
+    secrets = {*filter(None, known), *(value for value in in_variables if len(value) >= _SHORTEST_SECRET)}
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, mark)
+        else:  # inside a longer word it is a coincidence, but %3D is no part of a word
+            text = re.sub(rf"(?:(?<!\w)|(?<=%\w\w)){re.escape(secret)}(?!\w)", mark, text)
+    return _SECRET_TEXT.sub(lambda found: found[0].removesuffix(found["secret"]) + mark, text[:_MOST_READ])
 
 
 def _bare_url(text: str) -> str:

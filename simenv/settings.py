@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -67,6 +68,11 @@ class Role(Format):
     def _expand(cls, raw: Any) -> Any:
         return {"use": raw} if isinstance(raw, str) else {"use": "", **raw} if isinstance(raw, dict) else raw
 
+    @property
+    def model(self) -> str | None:
+        """The model that simenv itself calls for this role, if any."""
+        return self.use.removeprefix("openai:").strip() if self.use.startswith("openai:") else None
+
 
 class Gate(Format):
     min_pass: Annotated[Share, Field(ge=0)] | None = None
@@ -123,6 +129,11 @@ class Settings(Format):
             raise bad_key(key, f"'{key}' belongs under [tool.simenv.gate].")
         return raw
 
+    @property
+    def judges(self) -> list[Role]:
+        """`--judge none` names no judge, and says that this is meant."""
+        return [role for role in self.judge if role.use != "none"]
+
     def to_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
@@ -157,6 +168,11 @@ class Settings(Format):
 def _named(name: str, configured: list[dict[str, Any]]) -> dict[str, Any]:
     same = [role for role in configured if role["use"] == name]
     return (same or configured or [{}])[0] | {"use": name}
+
+
+def options_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that are settings."""
+    return {name: value for name, value in arguments.items() if name in Settings.model_fields | Gate.model_fields}
 
 
 def load_settings(folder: Path | None = None, **options: Any) -> Settings:

@@ -18,7 +18,7 @@ from simenv.checks.state import compile_state
 from simenv.checks.transcript import compile_transcript
 from simenv.checks.verdict import decide
 from simenv.errors import InputError, describe, unknown
-from simenv.imports import place_of
+from simenv.imports import placed
 from simenv.record.trial import CheckResult, Trial
 from simenv.scenario.graders import Rubric, StateCheck
 from simenv.scenario.model import Scenario
@@ -62,9 +62,7 @@ async def _run(check: PlannedCheck, evidence: Evidence, panel: Panel) -> CheckRe
     except InputError:
         raise
     except Exception as error:
-        file, line = place_of(error)
-        place = f" ({file}:{line})" if file else ""
-        result = CheckResult(outcome="error", reason=f"the check crashed with {describe(error)}{place}")
+        result = CheckResult(outcome="error", reason=placed(f"the check crashed with {describe(error)}", error))
     return replace(result, name=check.name, weight=check.weight, veto=check.veto, reason=storable(result.reason))
 
 

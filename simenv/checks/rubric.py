@@ -100,8 +100,8 @@ def _result(assertions: list[str], ballots: dict[str, list[Vote]]) -> CheckResul
 def _flagged(result: CheckResult, panel: Panel) -> CheckResult:
     """Models favour their own writing."""
     agents = {span.model for span in panel.spans if isinstance(span, ModelSpan) and span.role == "agent"}
-    if (panel.agent_model or "").startswith("openai:"):
-        agents.add(str(panel.agent_model).removeprefix("openai:"))
+    if panel.agent_model:
+        agents.add(panel.agent_model)
     for name, judge in zip(_names(panel), panel.judges, strict=True):
         if _family(judge.name) in map(_family, agents):
             warning = f"the judge {name} is the agent's own model"

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
 from simenv.errors import InputError
+from simenv.secrecy import scrubbed
 from simenv.settings import Role
 from simenv.text import shorten, storable
 
 _OPENAI = "https://api.openai.com/v1"
-_KEY_SHAPED = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S{8,}")
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,7 @@ class Account:
 
     def scrub(self, text: str) -> str:
         """A provider's words as one short line, without the key that some of them quote back."""
-        for secret in filter(None, (self.key, self.url.query)):
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)" if len(secret) < 8 else re.escape(secret), "[key]", text)
-        return storable(shorten(" ".join(_KEY_SHAPED.sub("[key]", text[:2000]).split()), 300))
+        return storable(shorten(" ".join(scrubbed(text, (self.key, self.url.query), "[key]").split()), 300))
 
 
 def _parsed(text: str, setting: str) -> SplitResult:

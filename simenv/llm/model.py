@@ -29,7 +29,7 @@ _jitter = random.Random()  # not the global one, which an agent under test may h
 
 class Model:
     def __init__(self, role: Role, part: Literal["agent", "user", "judge"], settings: Settings) -> None:
-        self.name = role.use.removeprefix("openai:").strip()
+        self.name = role.model or ""
         if not self.name:
             raise InputError(f"the {part}'s model has no name. Give --{part} as openai:MODEL.")
         if taken := sorted(_OWN_PARAMS & role.params.keys()):

@@ -1,13 +1,12 @@
 """What the roles' prompts share: text that may be given as a file, and the simulated time."""
 
-import os
 import re
 from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import Path
 
 from simenv.errors import InputError
-from simenv.files import read_text
+from simenv.files import is_file, read_text
 from simenv.settings import Role
 from simenv.text import shorten
 from simenv.world.clock import Clock
@@ -23,7 +22,7 @@ def text_or_file(value: str, folders: Iterable[Path]) -> str:
     """The file that `value` names in one of the folders, or else `value` itself. A mistyped path is never a prompt."""
     name = value.strip()
     for path in (folder / name for folder in folders):
-        if os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on text that is too long for a name)
+        if is_file(path):
             if text := read_text(path).strip():
                 return text
             raise InputError("the file is empty.", path)

@@ -12,7 +12,7 @@ class Budget:
         self.exhausted: str | None = None
         """Why no further trial may start."""
         for role in (settings.agent, settings.user, *settings.judge) if settings.max_cost else ():
-            if role.use.startswith("openai:") and not role.prices:
+            if role.model and not role.prices:
                 raise InputError(f"--max-cost needs the prices of {role.use}. Set 'prices' under [tool.simenv].")
 
     def charge(self, trial: Trial) -> None:

@@ -1,8 +1,9 @@
 """The cast of a run: its agent, customer and judges, found by name."""
 
 import re
-from collections.abc import Callable, Iterable
-from typing import Any, Self
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any, Self
 
 from simenv.agents.solution import SolutionAgent
 from simenv.checks.rubric import guidance_of
@@ -13,6 +14,9 @@ from simenv.scenario.model import Scenario
 from simenv.settings import Settings
 from simenv.users.scripted import ScriptedCustomer
 from simenv.world.player import Player
+
+if TYPE_CHECKING:  # an offline run never imports openai
+    from simenv.llm.model import Model
 
 _DEMOS = ("demo:careful", "demo:naive")
 _AGENT_FORMS = "openai:MODEL, FILE.py:NAME, MODULE:NAME, a URL, demo:careful, demo:naive or solution"
@@ -33,8 +37,14 @@ class Cast:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for member in (self.agent, self.customer, *self.judges):
-            await member.close()
+        async with closing_all(self.judges):
+            await self.agent.close()
+            await self.customer.close()
+
+    @property
+    def uses_model(self) -> bool:
+        """Whether simenv itself pays for any of the calls."""
+        return self.agent.uses_model or self.customer.uses_model or bool(self.judges)
 
     def must_suit(self, scenarios: Iterable[Scenario]) -> None:
         for scenario in scenarios:
@@ -54,7 +64,7 @@ def must_have_judge(scenario: Scenario, settings: Settings) -> None:
         if isinstance(grader, Rubric) and not grader.optional and not settings.judge:
             mend = "Give --judge openai:MODEL, or skip it with --judge none or 'optional: true'."
             raise scenario.source.error(("graders", index), f"this llm_rubric needs a judge. {mend}")
-        if isinstance(grader, Rubric) and any(role.use != "none" for role in settings.judge):
+        if isinstance(grader, Rubric) and settings.judges:
             guidance_of(grader, scenario, ("graders", index))
 
 
@@ -62,7 +72,7 @@ def _agent(settings: Settings) -> Player:
     name = settings.agent.use
     if name == "solution":
         return SolutionAgent()
-    if name.startswith("openai:"):
+    if settings.agent.model is not None:
         from simenv.agents.model import ModelAgent
 
         return ModelAgent(settings)
@@ -94,19 +104,27 @@ def _function(function: Callable[..., Any], settings: Settings) -> Player:
 def _customer(settings: Settings) -> Player:
     if settings.user.use in ("script", ""):
         return ScriptedCustomer()
-    if not settings.user.use.startswith("openai:"):
+    if settings.user.model is None:
         raise InputError(f"unknown user '{settings.user.use}'. Give --user as script or openai:MODEL.")
     from simenv.users.model import ModelCustomer
 
     return ModelCustomer(settings)
 
 
-def judges_of(settings: Settings) -> list[Any]:
-    roles = [role for role in settings.judge if role.use != "none"]
-    if not roles:
+def judges_of(settings: Settings) -> list["Model"]:
+    if not settings.judges:
         return []
-    if strays := [role.use for role in roles if not role.use.startswith("openai:")]:
+    if strays := [role.use for role in settings.judges if role.model is None]:
         raise InputError(f"unknown judge '{strays[0]}'. Give --judge as openai:MODEL or none.")
     from simenv.llm.model import Model
 
-    return [Model(role, "judge", settings) for role in roles]
+    return [Model(role, "judge", settings) for role in settings.judges]
+
+
+@asynccontextmanager
+async def closing_all(judges: Iterable["Model"]) -> AsyncIterator[None]:
+    try:
+        yield
+    finally:
+        for judge in judges:
+            await judge.close()

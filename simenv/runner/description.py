@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
+from simenv.files import is_file
 from simenv.imports import load_module
 from simenv.scenario.faults import Profile
 from simenv.scenario.graders import Python, Rubric
@@ -87,9 +88,8 @@ def outside_inputs(scenarios: Sequence[Scenario], settings: Settings) -> dict[st
         code.add((settings.agent.use, None))
     files = {spec: _source_of(spec, near) for spec, near in code}
     files |= {name: folder / name for name, folder in texts if name}
-    # Unlike Path.is_file, this does not raise on inline text that is too long for a file's name.
-    inputs = {name: digest(file) for name, file in files.items() if file and os.path.isfile(file)}  # noqa: PTH113
-    if any(role.use.startswith("openai:") and not role.base_url for role in roles):
+    inputs = {name: digest(file) for name, file in files.items() if file and is_file(file)}
+    if any(role.model and not role.base_url for role in roles):
         inputs["the host of OPENAI_BASE_URL"] = urlsplit(os.environ.get("OPENAI_BASE_URL", "")).hostname or ""
     return dict(sorted(inputs.items()))
 

@@ -8,10 +8,9 @@ from simenv.errors import InputError
 from simenv.loading import read_suite, validated
 from simenv.runner.folder import RunFolder
 from simenv.runner.traces import read_graders
-from simenv.scenario.model import Scenario
+from simenv.scenario.model import LABELS, Scenario
 
 GRADING_KEYS = ("graders", "scoring", "waive", "solution")
-_LABELS = ("description", "tags", "difficulty", "split", "must_pass", "tracked_metrics")
 
 
 @dataclass
@@ -69,12 +68,12 @@ def _sharing(run: RunFolder, file: Path) -> dict[str, Scenario]:
 
 
 def _other_changes(recorded: Scenario, edited: Scenario) -> list[str]:
-    old, new = (s.model_dump(mode="json", exclude={*GRADING_KEYS, *_LABELS}) for s in (recorded, edited))
+    old, new = (s.model_dump(mode="json", exclude={*GRADING_KEYS, *LABELS}) for s in (recorded, edited))
     return [key for key in old if old[key] != new[key]]
 
 
 def _merged(recorded: Scenario, edited: Scenario) -> Scenario:
-    taken = (*GRADING_KEYS, *_LABELS)
+    taken = (*GRADING_KEYS, *LABELS)
     kept = {key: value for key, value in recorded.to_data().items() if key not in taken}
     return Scenario.read(kept | {key: value for key, value in edited.to_data().items() if key in taken}, edited.source)
 

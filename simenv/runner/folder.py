@@ -1,7 +1,6 @@
 """The run folder: run.json, the backgrounds, and trials.jsonl."""
 
 import json
-import os
 import shutil
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from simenv.errors import InputError, describe
-from simenv.files import reading, writing
+from simenv.files import reading, replace_file, writing
 from simenv.record.trial import Trial
 from simenv.runner.description import FORMAT, damage_in, describe_run, digest
 from simenv.scenario.faults import Profile
@@ -57,7 +56,7 @@ class RunFolder:
             for entry, scenario in zip(description["scenarios"], scenarios if staged else (), strict=False):
                 entry |= _save_stage(scenario, settings.seed, path, copied)
             # Last and whole: a folder with a run.json has all that it needs.
-            _replace(path / "run.json", [json.dumps(description, ensure_ascii=False).encode(errors="replace")])
+            replace_file(path / "run.json", [json.dumps(description, ensure_ascii=False).encode(errors="replace")])
             (path / "trials.jsonl").touch()
         return cls(path, description)
 
@@ -164,7 +163,7 @@ class RunFolder:
     def rewrite(self, trials: Iterable[Trial]) -> None:
         """Replace all records at once, or none."""
         with writing(self.trials_file):
-            _replace(self.trials_file, (trial.to_json() + b"\n" for trial in trials))
+            replace_file(self.trials_file, (trial.to_json() + b"\n" for trial in trials))
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:
@@ -191,18 +190,6 @@ def sole_writer(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _replace(file: Path, chunks: Iterable[bytes]) -> None:
-    draft = file.with_name(f".{file.name}.new")
-    try:
-        with draft.open("wb") as out:
-            out.writelines(chunks)
-            out.flush()
-            os.fsync(out.fileno())
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _save_stage(scenario: Scenario, seed: int, folder: Path, copied: dict[Path, str]) -> dict[str, Any]:

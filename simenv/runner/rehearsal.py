@@ -32,6 +32,4 @@ async def rehearse(
 def _with_script(scenario: Scenario) -> Scenario:
     """The goal stands in for the opening message, and the solution's `user:` lines for the rest."""
     lines = [step.text for step in scenario.solution or () if step.speaker == "user"]
-    return scenario.replace(
-        user=scenario.to_data().get("user", {}) | {"script": [scenario.user.goal or "Hello.", *lines]}
-    )
+    return scenario.with_user(script=[scenario.user.goal or "Hello.", *lines])

@@ -35,7 +35,7 @@ class Run:
             raise InputError("a fixed port serves one process. Leave out --port, or --workers and --cluster.")
         self.cast = Cast(settings)
         self.cast.must_suit(scenarios)
-        if self.cast.agent.uses_model or self.cast.customer.uses_model or self.cast.judges:
+        if self.cast.uses_model:
             must_be_solvable(scenarios, settings.seed)
         self.budget = Budget(settings)
         self._done = {scenario.id: bytearray(settings.k) for scenario in scenarios}

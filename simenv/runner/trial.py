@@ -51,7 +51,7 @@ async def conclude(world: World, end: End, cast: Cast | None = None) -> Trial:
     spans = [replace(span) if span.kind == "model" else span for span in world.spans]
     trial = Trial(scenario=world.scenario.id, trial=world.trial, end=end, excuse=world.excuse, spans=spans)
     trial.changes = world.journal
-    judges, model = (cast.judges, cast.settings.agent.use) if cast else ((), None)
+    judges, model = (cast.judges, cast.settings.agent.model) if cast else ((), None)
     await _grade(trial, Evidence.of(world), world.added, judges, model)
     return trial
 
@@ -61,7 +61,7 @@ async def grade_again(
 ) -> None:
     """Grade a recorded trial in place, with no agent or customer."""
     with Evidence.rebuilt(scenario, settings.seed, trial, added) as evidence:
-        await _grade(trial, evidence, added, judges, settings.agent.use)
+        await _grade(trial, evidence, added, judges, settings.agent.model)
 
 
 async def _grade(

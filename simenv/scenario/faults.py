@@ -1,6 +1,5 @@
 """The format of faults, fault profiles and events."""
 
-import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
@@ -8,10 +7,10 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, PositiveInt, PrivateAttr, field_validator, model_validator
 
 from simenv.errors import InputError, unknown
-from simenv.files import bundled
+from simenv.files import bundled, is_file
 from simenv.scenario.base import Duration, Format, Many, Share, ToolNames, Values, bad_key
 from simenv.scenario.matchers import is_a_matcher
-from simenv.scenario.source import Source, read_yaml
+from simenv.scenario.source import Source, read_keyed
 
 FaultKind = Literal[
     "timeout",
@@ -152,15 +151,13 @@ class Profile(Format):
 def load_profile(name: str | Path) -> Profile:
     """By path, or by name from ./fault_profiles and then the bundled profiles."""
     path = Path(name)
-    if not path.suffix and not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a very long name)
+    if not path.suffix and not is_file(path):
         folders = (bundled("fault_profiles"), Path("fault_profiles"))
         named = {file.stem.replace("_", "-"): file for folder in folders for file in sorted(folder.glob("*.y*ml"))}
         if (wanted := str(name).replace("_", "-")) not in named:
             raise InputError(unknown("fault profile", name, named))
         path = named[wanted]
-    raw, source = read_yaml(path)
-    if isinstance(raw, list):
-        raw, source = {"faults": raw}, Source(path, {("faults", *at): line for at, line in source.lines.items()})
+    raw, source = read_keyed(path, "faults")
     profile = Profile.read({"name": path.stem, **raw} if isinstance(raw, dict) else raw, source)
     profile._source = source
     return profile

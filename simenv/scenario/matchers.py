@@ -12,8 +12,9 @@ from fnmatch import translate
 from typing import Any
 
 from simenv import limits
-from simenv.errors import shorten, unknown
+from simenv.errors import unknown
 from simenv.scenario.values import ANY, ValueType, plain_number
+from simenv.text import shorten
 
 Test = Callable[[Any], bool]
 

@@ -18,6 +18,8 @@ from simenv.scenario.source import Source, read_yaml
 from simenv.scenario.steps import one_step_each, step_fields
 
 T = TypeVar("T")
+LABELS = {"description", "tags", "difficulty", "split", "must_pass", "tracked_metrics"}
+"""The keys of a scenario that change no trial."""
 Line = Annotated[str, Field(pattern=r"\S")]
 
 
@@ -181,11 +183,13 @@ class Scenario(Format):
                 copy.derive(key, lambda: value, depends_on)  # noqa: B023  (called at once)
         return copy
 
+    def with_user(self, **changes: Any) -> Self:
+        return self.replace(user=self.to_data().get("user", {}) | changes)
+
     @property
     def fingerprint(self) -> str:
         """Changes with anything that could change a trial; not with layout, comments or labels."""
-        labels = {"description", "tags", "difficulty", "split", "must_pass", "tracked_metrics"}
-        data = self.model_dump(mode="json", exclude_defaults=True, exclude=labels)
+        data = self.model_dump(mode="json", exclude_defaults=True, exclude=LABELS)
         return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
     def derive(self, key: Hashable, build: Callable[[], T], depends_on: tuple[str, ...] = ()) -> T:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from simenv.errors import shorten
+from simenv.text import shorten
 
 Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""

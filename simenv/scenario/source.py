@@ -10,10 +10,11 @@ from typing import Any
 import yaml
 
 from simenv import limits
-from simenv.errors import InputError, sentence, shorten
+from simenv.errors import InputError, sentence
 from simenv.files import as_it_looks, read_text
 from simenv.scenario.scalars import Place as Place
 from simenv.scenario.scalars import Unquoted, mend_for
+from simenv.text import shorten
 
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # as the parser counts them
 _ANY_MEND = "Check the indentation and brackets, and quote text that holds ': ' or starts with a symbol."
@@ -57,6 +58,14 @@ def read_yaml(path: Path) -> tuple[Any, Source]:
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise InputError("the file holds a control character. Save it as plain UTF-8 text.", path, line) from None
+
+
+def read_keyed(path: Path, key: str) -> tuple[Any, Source]:
+    """A file that may be written as nothing but the list under its main key."""
+    raw, source = read_yaml(path)
+    if not isinstance(raw, list):
+        return raw, source
+    return {key: raw}, Source(path, {(key, *place): line for place, line in source.lines.items()})
 
 
 def _mend(text: str, line: int | None) -> str:

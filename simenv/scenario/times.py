@@ -5,7 +5,7 @@ import unicodedata
 from datetime import UTC, date, datetime, timedelta
 
 from simenv import limits
-from simenv.errors import shorten
+from simenv.text import shorten
 
 _SECONDS_IN = {
     spelling: seconds

@@ -14,9 +14,10 @@ from uuid import UUID
 
 from pydantic import AwareDatetime, BaseModel, NaiveDatetime, TypeAdapter, ValidationError
 
-from simenv.errors import folded, shorten, unknown
+from simenv.errors import folded, unknown
 from simenv.scenario.times import day, duration, half_width, moment
 from simenv.secrecy import scrubbed
+from simenv.text import shorten
 
 _WRITTEN_NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<symbol>[$€£¥￥]?) ?(?P<whole>\d{1,3}(?:,\d{3})+|\d*)"

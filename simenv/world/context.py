@@ -7,8 +7,8 @@ from sqlalchemy.orm import make_transient_to_detached
 from sqlalchemy.orm.attributes import flag_modified, instance_state
 from sqlmodel import Session, SQLModel
 
-from simenv.errors import shorten
 from simenv.scenario.times import duration
+from simenv.text import shorten
 from simenv.world.connection import Connection
 from simenv.world.ids import Ids
 from simenv.world.result import ToolError

@@ -6,13 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from simenv.record.changes import Actor
-from simenv.record.spans import ToolSpan
+from simenv.record.spans import KEY, ToolSpan
 from simenv.scenario.faults import Fault
 from simenv.scenario.times import moment
 from simenv.world import symptoms
 from simenv.world.result import Result
 from simenv.world.service import Execution, Request, Service
-from simenv.world.tool import KEY
 from simenv.world.triggers import ArmedFault, Phase, Triggers
 
 if TYPE_CHECKING:

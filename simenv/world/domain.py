@@ -199,6 +199,12 @@ def domain_of(scenario: Scenario) -> Domain:
     return scenario.derive("domain", find, ("domain",))
 
 
+def on_domain(scenario: Scenario, domain: Domain) -> Scenario:
+    """Give a freshly read scenario this domain, whatever name it has for it."""
+    scenario.derive("domain", lambda: domain, ("domain",))
+    return scenario
+
+
 def load_domain(spec: str, near: Path | None = None) -> Domain:
     is_own = ":" in spec
     if not is_own:

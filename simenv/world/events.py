@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from simenv.errors import shorten
 from simenv.scenario.faults import Event
 from simenv.scenario.model import Scenario
 from simenv.scenario.times import upcoming
+from simenv.text import shorten
 from simenv.world.connection import Connection
 from simenv.world.domain import domain_of
 from simenv.world.given import filled

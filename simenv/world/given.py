@@ -6,10 +6,11 @@ from decimal import Decimal
 from typing import Any, get_origin
 from uuid import UUID
 
-from simenv.errors import InputError, describe, shorten
+from simenv.errors import InputError, describe
 from simenv.imports import place_of
 from simenv.record.changes import Row
 from simenv.scenario.model import Scenario
+from simenv.text import shorten
 from simenv.world.column import Column
 from simenv.world.connection import Connection
 from simenv.world.domain import Domain, Given

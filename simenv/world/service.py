@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy.exc import StatementError
 
 from simenv.errors import describe
-from simenv.imports import place_of
+from simenv.imports import placed
 from simenv.record.changes import Change
-from simenv.record.trial import storable
+from simenv.text import storable
 from simenv.world.connection import Connection
 from simenv.world.context import Context
 from simenv.world.defaults import Ambience
@@ -106,9 +106,7 @@ def _failed(error: BaseException) -> Execution:
         error = ToolError("bad_value", "A value is out of range.", status=422)
     if isinstance(error, ToolError):
         return Execution(refusal(error))
-    file, line = place_of(error)
-    bug = storable(describe(cause or error)) + (f" ({file}:{line})" if file else "")
-    return Execution(crash(), bug=bug)
+    return Execution(crash(), bug=placed(storable(describe(cause or error)), error))
 
 
 def crash() -> Result:

@@ -10,13 +10,14 @@ from typing import Annotated, Any, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from simenv.errors import InputError, shorten, unknown
+from simenv.errors import InputError, unknown
+from simenv.record.spans import KEY as KEY
 from simenv.scenario.matchers import Pattern, matcher
 from simenv.scenario.values import ValueType, problem
+from simenv.text import shorten
 from simenv.world.jsonable import jsonable
 from simenv.world.result import ToolError
 
-KEY = "idempotency_key"
 _KEY_TYPE = Annotated[
     str | None,
     Field(

@@ -8,16 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-from simenv.errors import shorten, unknown
+from simenv.errors import unknown
 from simenv.record.changes import Actor, Change
-from simenv.record.spans import BaseSpan, EventSpan, MessageSpan, Span, ToolSpan
-from simenv.record.trial import storable
+from simenv.record.spans import KEY, BaseSpan, EventSpan, MessageSpan, Span, ToolSpan, ms_since
 from simenv.scenario.faults import Fault, Profile, load_profile
 from simenv.scenario.model import Scenario
+from simenv.text import shorten, storable
 from simenv.world.arguments import received
 from simenv.world.clock import Clock
 from simenv.world.delivery import Delivery
-from simenv.world.domain import Domain, domain_of
+from simenv.world.domain import Domain, domain_of, on_domain
 from simenv.world.events import ReadyEvent, events_of
 from simenv.world.ids import Ids
 from simenv.world.jsonable import jsonable
@@ -25,7 +25,6 @@ from simenv.world.result import Result, ToolError
 from simenv.world.service import Request, Service, crash, refusal
 from simenv.world.stage import stage_of
 from simenv.world.steps import arguments_of, resolved
-from simenv.world.tool import KEY
 from simenv.world.triggers import Triggers, arm
 
 S = TypeVar("S", bound=Span)
@@ -42,7 +41,9 @@ class World:
         self, scenario: Scenario | Domain, seed: int = 0, trial: int = 0, faults: Sequence[AddedFaults] = ()
     ) -> None:
         """A world with a scenario's rows, history, faults and events, or with a domain's background alone."""
-        self.scenario = scenario = _blank(scenario) if isinstance(scenario, Domain) else scenario
+        if isinstance(scenario, Domain):
+            scenario = on_domain(Scenario(id=scenario.name, domain=scenario.name), scenario)
+        self.scenario = scenario
         self.domain, self.seed, self.trial = domain_of(scenario), seed, trial
         self.stage = stage_of(scenario, seed)
         self.lock = threading.RLock()  # frameworks call tools from several threads at once
@@ -99,7 +100,7 @@ class World:
                 result, span.bug = crash(), str(error)
             span.ok, span.status, span.code, span.error = result.ok, result.status, result.code, result.error
             span.data = jsonable(result.data)
-            span.real_duration_ms = round((time.perf_counter() - started) * 1000, 3)
+            span.real_duration_ms = ms_since(started)
             self._announce(span)
             if span.carried_out and self._events:
                 self._trigger(lambda ready: ready.event.after_call == span.tool)
@@ -145,7 +146,7 @@ class World:
         """Stamp a span and append it, unless the trial is over."""
         with self.lock:
             span.id, span.turn, span.sim_time = len(self.spans), self.turn, self.clock.iso
-            span.real_start_ms = round((time.perf_counter() - self._opened) * 1000, 3)
+            span.real_start_ms = ms_since(self._opened)
             if not self.sealed:
                 self.spans.append(span)
             return span
@@ -232,12 +233,6 @@ class World:
     def _must_be_open(self) -> None:
         if self.sealed:
             raise WorldClosed("the trial is over, and its world takes no more calls")
-
-
-def _blank(domain: Domain) -> Scenario:
-    scenario = Scenario(id=domain.name, domain=domain.name)
-    scenario.derive("domain", lambda: domain, ("domain",))
-    return scenario
 
 
 def _profile(added: AddedFaults) -> Profile:
