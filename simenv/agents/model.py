@@ -1,6 +1,6 @@
 """The built-in agent: a model that calls the domain's tools in a loop."""
 
-from simenv.agents.turn import chat_messages
+from simenv.agents.messages import chat_messages
 from simenv.llm.model import Model
 from simenv.llm.prompts import time_line
 from simenv.llm.reply import Reply
