@@ -5,9 +5,9 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
-from simenv.errors import shorten
 from simenv.imports import place_of
 from simenv.secrecy import scrubbed
+from simenv.text import shorten
 
 
 def crash_text(error: BaseException, known_secrets: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from simenv.agents.crash import crash_text
-from simenv.agents.loop import Outcome, agent_loop
+from simenv.agents.loop import Answer, agent_loop
 from simenv.agents.reply import message_of, text_of
 from simenv.agents.turn import Turn
 from simenv.endpoints.inside import enter, own_code, patches
@@ -26,7 +26,7 @@ from simenv.settings import Settings
 from simenv.world.player import Player, Speaker
 from simenv.world.world import World
 
-Deliver = Callable[[Outcome], None]
+Deliver = Callable[[Answer], None]
 Jobs = SimpleQueue[tuple[Callable[[], Any], Deliver] | None]
 """The way to a thread, which None ends."""
 
@@ -104,39 +104,39 @@ class _Conversation:
         elif thread:
             self._idle_threads.append(thread)
 
-    async def _on_thread(self, job: Callable[[], Any]) -> Outcome:
+    async def _on_thread(self, job: Callable[[], Any]) -> Answer:
         """One thread serves the whole conversation, for what `turn.state` keeps may be bound to it."""
         self._thread = self._thread or (self._idle_threads.pop() if self._idle_threads else _new_thread())
-        outcome, deliver = self._mailbox()
+        answer, deliver = self._mailbox()
         self._thread.put((partial(self._context.run, self.stay.run, job), deliver))
-        return await outcome
+        return await answer
 
-    async def _on_loop(self, job: Callable[[], Any]) -> Outcome:
-        outcome, deliver = self._mailbox()
+    async def _on_loop(self, job: Callable[[], Any]) -> Answer:
+        answer, deliver = self._mailbox()
         agent_loop().start(self.stay, job, deliver)
         try:
-            return await outcome
+            return await answer
         except asyncio.CancelledError:
             self.stay.abandoned.set()
             raise
         finally:
             agent_loop().stop_waiting(self.stay)
 
-    def _mailbox(self) -> tuple[asyncio.Future[Outcome], Deliver]:
+    def _mailbox(self) -> tuple[asyncio.Future[Answer], Deliver]:
         """A future on the runner's loop, and the way to settle it from another thread."""
         loop = asyncio.get_running_loop()
-        outcome: asyncio.Future[Outcome] = loop.create_future()
+        answer: asyncio.Future[Answer] = loop.create_future()
 
-        def settle(result: Outcome) -> None:
-            if not outcome.done():
-                outcome.set_result(result)
+        def settle(result: Answer) -> None:
+            if not answer.done():
+                answer.set_result(result)
 
-        def deliver(result: Outcome) -> None:
+        def deliver(result: Answer) -> None:
             if not self.stay.abandoned.is_set():
                 with suppress(RuntimeError):  # the run is over
                     loop.call_soon_threadsafe(settle, result)
 
-        return outcome, deliver
+        return answer, deliver
 
     def _give_up(self) -> None:
         world = self.stay.world

@@ -17,7 +17,7 @@ from typing import Any
 from simenv.endpoints.inside.hooks import interrupt, running_step, take_loop_from
 from simenv.endpoints.inside.stay import Stay, TrialOver, current
 
-Outcome = tuple[Any, BaseException | None]
+Answer = tuple[Any, BaseException | None]
 """What an agent returned, or what it raised."""
 
 _TICK = 0.05
@@ -36,7 +36,7 @@ class AgentLoop:
         self._thread = _daemon(self._serve)
         _daemon(self._watch)
 
-    def start(self, stay: Stay, turn: Callable[[], Awaitable[Any]], deliver: Callable[[Outcome], None]) -> None:
+    def start(self, stay: Stay, turn: Callable[[], Awaitable[Any]], deliver: Callable[[Answer], None]) -> None:
         async def play() -> None:
             with stay.busy():
                 try:

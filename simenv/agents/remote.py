@@ -13,7 +13,7 @@ from simenv.endpoints.server import server_of
 from simenv.llm.reply import Call, Reply, read_message
 from simenv.llm.stream import Json
 from simenv.llm.usage import finish_reason, read_usage
-from simenv.record.spans import ModelSpan, ToolSpan
+from simenv.record.spans import ModelSpan, ToolSpan, ms_since
 from simenv.record.trial import Ended
 from simenv.settings import Settings
 from simenv.world.player import Player, Speaker
@@ -103,7 +103,7 @@ class _Conversation:
         answer = await self._agent.post(world, body)
         if isinstance(answer, dict) and (answer.get("usage") or answer.get("choices")):
             span = world.record(ModelSpan(role="agent", model="unknown"))
-            span.real_duration_ms = round((time.perf_counter() - started) * 1000, 3)
+            span.real_duration_ms = ms_since(started)
             span.real_start_ms = round(span.real_start_ms - span.real_duration_ms, 3)
             read_usage(span, answer, role.prices)
         if finish_reason(answer) == "content_filter":

@@ -13,9 +13,11 @@ import aiohttp
 
 from simenv import limits
 from simenv.endpoints.server import bearer_token
-from simenv.errors import InputError, shorten
+from simenv.errors import InputError
 from simenv.record.trial import Ended
+from simenv.secrecy import scrubbed
 from simenv.settings import Role
+from simenv.text import shorten
 
 _CONNECT_SECONDS = 10
 _NOT_ITS_DOING = (401, 403, 407, 408, 429, 502, 503, 504)
@@ -63,9 +65,7 @@ class Link:
 
     def quoted(self, content: bytes) -> str:
         """The start of something that the agent sent. An error page may echo the request, credentials included."""
-        text = content.decode(errors="replace")
-        for secret in self._secrets:
-            text = text.replace(secret, "...")
+        text = scrubbed(content.decode(errors="replace"), self._secrets)
         text = _MARKUP.sub(" ", text) if _PAGE.match(text) else text
         return shorten(" ".join(text.split()), 200) or "(nothing)"
 

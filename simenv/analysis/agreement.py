@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
-from simenv.analysis.labels import Label, TrialKey
-from simenv.record.trial import Trial
+from simenv.analysis.labels import Label
+from simenv.record.trial import Trial, TrialKey
 
 LEAST_AGREEMENT = 0.9
 Assertion = tuple[str, str]
@@ -87,7 +87,7 @@ def standings(trials: Iterable[Trial], labels: Iterable[Label], sample: Containe
     """By judge. An assertion that the person could not decide counts for nothing."""
     verdicts, found = verdicts_in(labels), dict[str, Standing]()
     for trial in trials:
-        key = trial.scenario, trial.trial
+        key = trial.key
         for assertion, votes in votes_of(trial).items():
             verdict = verdicts.get((key, assertion), "unknown")
             for judge, vote in votes.items():

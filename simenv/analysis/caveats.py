@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from simenv.analysis.summary import Summary
-from simenv.analysis.words import counted, listed
 from simenv.settings import Role
+from simenv.words import counted, listed
 
 _BEHAVIOUR = ("use", "base_url", "api", "prompt", "params")
 _LIMITS = ("max_turns", "max_steps", "turn_timeout", "trial_timeout")

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from simenv.analysis.caveats import caveats, is_comparable
 from simenv.analysis.effort import COSTS, MEASURES, EffortChange, call_changes, effort_change
+from simenv.analysis.results import ScenarioResult, grouped
 from simenv.analysis.significance import Pair, RateChange, rate_change
 from simenv.analysis.story import Parting, Story, parting
-from simenv.analysis.summary import ScenarioResult, Summary, grouped, summarize
+from simenv.analysis.summary import Summary, summarize
 from simenv.runner.folder import RunFolder
 
 Movement = Literal["newly_failing", "fixed", "worse", "better", "same", "open"]

@@ -21,7 +21,7 @@ UNKNOWN_TOOL = "(unknown tool)"
 def counts_of(trial: Trial, scenario: Scenario | None) -> Counts:
     counts, calls = Counts(), trial.calls
     counts["trials",] = 1
-    counts["turns",] = max((span.turn for span in trial.spans), default=0)
+    counts["turns",] = trial.turns
     _count_verdict(counts, trial)
     _count_calls(counts, trial, calls)
     if scenario and scenario.solution is not None and trial.outcome in ("pass", "fail"):

@@ -6,10 +6,12 @@ from typing import Literal
 
 from simenv.analysis.compare import Comparison, Paired, effort_of
 from simenv.analysis.effort import COSTS, call_changes
+from simenv.analysis.results import ScenarioResult
 from simenv.analysis.significance import COLLAPSE, SLACK, SUITE_ALPHA, Pair, collapses, rate_change, repeats_needed
-from simenv.analysis.summary import ScenarioResult, Summary
-from simenv.analysis.words import between, counted, figure, listed, percent, points
+from simenv.analysis.summary import Summary
+from simenv.exit_codes import FAILED, OPEN, PASSED
 from simenv.settings import Gate
+from simenv.words import between, counted, figure, listed, percent, points
 
 _Finding = tuple[Literal["blocks", "open", "note"], str]
 
@@ -17,7 +19,6 @@ _Finding = tuple[Literal["blocks", "open", "note"], str]
 @dataclass(frozen=True)
 class Decision:
     exit_code: int
-    """0 passed; 1 failed or blocked; 3 left open."""
     reasons: list[str]
     """What decided it comes first."""
     gated: bool = False
@@ -25,10 +26,10 @@ class Decision:
 
     @property
     def verdict(self) -> str:
-        return {0: "passed", 1: "blocked" if self.gated else "failed", 3: "open"}[self.exit_code]
+        return {PASSED: "passed", FAILED: "blocked" if self.gated else "failed", OPEN: "open"}[self.exit_code]
 
 
-def judge_run(summary: Summary, gate: Gate, comparison: Comparison | None = None) -> Decision:
+def decision_on(summary: Summary, gate: Gate, comparison: Comparison | None = None) -> Decision:
     gated = gate.min_pass is not None or comparison is not None
     results = [result for result in summary.scenarios.values() if result.is_gated]
     findings = list(_absolutes(summary))
@@ -44,7 +45,7 @@ def judge_run(summary: Summary, gate: Gate, comparison: Comparison | None = None
         findings.append(("note", f"{counted(excused, 'failure')} in capability scenarios, where only a veto blocks"))
     kinds = [kind for kind, _ in findings]
     reasons = [reason for wanted in ("blocks", "open", "note") for kind, reason in findings if kind == wanted]
-    return Decision(1 if "blocks" in kinds else 3 if "open" in kinds else 0, reasons, gated)
+    return Decision(FAILED if "blocks" in kinds else OPEN if "open" in kinds else PASSED, reasons, gated)
 
 
 def blocks(pairs: Sequence[Pair], max_drop: float) -> bool:

@@ -9,11 +9,10 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 from simenv import limits
 from simenv.errors import InputError
 from simenv.files import read_text, writing
-from simenv.record.trial import Category, Failure, Trial
+from simenv.record.trial import Category, Failure, Trial, TrialKey
 from simenv.runner.folder import RunFolder
 
 Verdict = Literal["pass", "fail", "unknown"]
-TrialKey = tuple[str, int]
 _FILE = "labels.jsonl"
 
 
@@ -39,7 +38,7 @@ def labelled_trials(folder: RunFolder) -> Iterator[Trial]:
     for label in read_labels(folder):
         corrections.setdefault(label.key, {}).update(label.model_dump(include={"category", "span"}, exclude_none=True))
     for trial in folder.trials():
-        if trial.outcome == "fail" and (correction := corrections.get((trial.scenario, trial.trial))):
+        if trial.outcome == "fail" and (correction := corrections.get(trial.key)):
             cause = trial.failure or Failure()
             corrected = replace(cause, **correction)
             trial.failure = replace(corrected, source="person", reason=cause.reason if corrected == cause else "")

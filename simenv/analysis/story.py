@@ -5,12 +5,10 @@ import json
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from simenv.errors import shorten
 from simenv.record.likeness import is_prose, plain
-from simenv.record.spans import FiredFault, ToolSpan
+from simenv.record.spans import KEY, FiredFault, ToolSpan
 from simenv.record.trial import Failure, Outcome, Trial
-
-_KEY = "idempotency_key"
+from simenv.text import shorten
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +41,7 @@ class Story:
         checks = tuple((check.name, shorten(check.reason, 600)) for check in trial.failed_checks)
         steps = tuple(map(_step, trial.calls))
         return cls(
-            trial.trial, trial.outcome, shorten(trial.reason, 600), steps, checks, is_vetoed(trial), trial.failure
+            trial.trial, trial.outcome, shorten(trial.reason, 600), steps, checks, trial.is_vetoed, trial.failure
         )
 
 
@@ -64,10 +62,6 @@ def parting(before: Story, after: Story) -> Parting | None:
     return next((Parting(call, old, new) for call, (old, new) in pairs if old.arguments != new.arguments), None)
 
 
-def is_vetoed(trial: Trial) -> bool:
-    return trial.outcome == "fail" and any(check.veto for check in trial.failed_checks)
-
-
 def fault_name(fault: FiredFault) -> str:
     return f"{fault.kind}:{fault.when}" if fault.when not in (None, "before_commit") else fault.kind
 
@@ -84,7 +78,7 @@ def note_on(call: ToolSpan) -> str:
 
 
 def _step(call: ToolSpan) -> Step:
-    shown = {name: "..." if name == _KEY and value else value for name, value in call.params.items()}
+    shown = {name: "..." if name == KEY and value else value for name, value in call.params.items()}
     telling = {name: plain(value) for name, value in shown.items() if value is not None and not is_prose(value)}
     gist = hashlib.sha256(json.dumps(telling, sort_keys=True).encode()).hexdigest()[:12]
     arguments = shorten(json.dumps(shown or call.arguments, ensure_ascii=False), 160)

@@ -1,8 +1,7 @@
 """A run in one pass over its record. What is kept grows with the scenarios, not with the trials."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,68 +9,16 @@ from typing import Any
 
 from simenv.analysis.counts import Counts, counts_of, tool_of, under
 from simenv.analysis.labels import labelled_trials
-from simenv.analysis.metrics import Data, metrics_of, tracked_metric
-from simenv.analysis.story import Story, fault_name, is_vetoed
+from simenv.analysis.metrics import Data, metrics_of
+from simenv.analysis.results import ScenarioResult, gist_of, grouped
+from simenv.analysis.story import fault_name
 from simenv.analysis.tally import Tally
-from simenv.errors import shorten
 from simenv.record.trial import Trial
 from simenv.runner.folder import RunFolder
 from simenv.scenario.faults import Fault
-from simenv.scenario.model import Scenario
 from simenv.settings import Settings
 
 NO_FAULT = "none"
-
-
-@dataclass(slots=True)
-class Example:
-    """Trials that ended alike, and the story of the one with the lowest number."""
-
-    trials: int
-    story: Story
-
-
-@dataclass
-class ScenarioResult:
-    scenario: Scenario
-    fingerprint: str
-    tally: Tally = field(default_factory=Tally)
-    counts: Counts = field(default_factory=Counts)
-    vetoes: int = 0
-    examples: dict[Hashable, Example] = field(default_factory=dict)
-
-    @property
-    def id(self) -> str:
-        return self.scenario.id
-
-    @property
-    def is_gated(self) -> bool:
-        """A `capability` scenario measures what the agent can't do yet, so only a veto there blocks."""
-        return "capability" not in self.scenario.tags
-
-    def examples_of(self, *outcomes: str) -> list[Example]:
-        """Vetoes first, then the most common."""
-        found = (example for example in self.examples.values() if example.story.outcome in outcomes)
-        return sorted(found, key=lambda example: (not example.story.vetoed, -example.trials, example.story.trial))
-
-    def add(self, trial: Trial, counts: Counts) -> None:
-        self.tally.add(trial.outcome)
-        self.counts.update(counts)
-        self.vetoes += is_vetoed(trial)
-        kind = kind_of(trial)
-        example = self.examples.get(kind) or self.examples.setdefault(kind, Example(0, Story.of(trial)))
-        example.trials += 1
-        if trial.trial < example.story.trial:
-            example.story = Story.of(trial)
-
-    def to_data(self) -> Data:
-        names = [name for tracked in self.scenario.tracked_metrics for name in tracked.metrics]
-        return self.tally.to_data() | {
-            "stability": self.tally.stability,
-            "vetoes": self.vetoes,
-            "causes": under(self.counts, "cause"),
-            "tracked_metrics": {name: tracked_metric(self.counts, name) for name in names},
-        }
 
 
 @dataclass
@@ -133,7 +80,7 @@ class Summary:
             for example in result.examples_of("invalid", "error"):
                 story = example.story
                 first = OpenReason(story.outcome, story.reason, 0, [])
-                reason = reasons.setdefault((story.outcome, _gist(story.reason)), first)
+                reason = reasons.setdefault((story.outcome, gist_of(story.reason)), first)
                 reason.trials += example.trials
                 reason.scenarios.append(result.id)
         return sorted(reasons.values(), key=lambda reason: -reason.trials)
@@ -213,23 +160,6 @@ def missing_trials(folder: RunFolder, recorded: Counter[str]) -> dict[str | None
     return {None: folder.planned - recorded.total()} if folder.planned > recorded.total() else {}
 
 
-def grouped(results: Iterable[ScenarioResult], label: str) -> dict[str, list[ScenarioResult]]:
-    """By `tag`, `difficulty` or `persona`."""
-    groups: dict[str, list[ScenarioResult]] = {}
-    for result in results:
-        for value in labels_of(result.scenario)[label]:
-            groups.setdefault(value, []).append(result)
-    return dict(sorted(groups.items()))
-
-
-def labels_of(scenario: Scenario) -> dict[str, list[str]]:
-    return {
-        "tag": list(dict.fromkeys(scenario.tags)),
-        "difficulty": [scenario.difficulty or "unrated"],
-        "persona": [shorten(scenario.user.persona, 60)],
-    }
-
-
 def faults_fired(trial: Trial) -> set[tuple[str, str]]:
     """Each fault's name, with the tool that it hit."""
     return {(fault_name(fault), tool_of(call)) for call in trial.calls for fault in call.faults}
@@ -250,15 +180,3 @@ def _added(results: Iterable[ScenarioResult]) -> Counts:
     for result in results:
         counts.update(result.counts)
     return counts
-
-
-def kind_of(trial: Trial) -> Hashable:
-    """Equal for trials that one story can stand for."""
-    if trial.outcome == "fail":
-        return trial.failure and trial.failure.category, *(check.name for check in trial.failed_checks)
-    return "pass" if trial.outcome == "pass" else (trial.outcome, _gist(trial.reason))
-
-
-def _gist(reason: str) -> str:
-    """Without request ids, times and quotations, which would make every reason its own. An HTTP status stays."""
-    return re.sub(r'".*"|\b(?![45]\d\d\b)\w*\d\w*', "#", reason[:600])[:160]

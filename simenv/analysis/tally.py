@@ -56,6 +56,10 @@ class Tally:
         return (self.passed / self.planned, (self.passed + self.open) / self.planned) if self.planned else (0.0, 1.0)
 
     @property
+    def in_words(self) -> str:
+        return f"{self.passed} passed, {self.failed} failed, {self.invalid} invalid, {self.errors} errors"
+
+    @property
     def stability(self) -> Stability:
         if self.passed and self.failed:
             return "flaky"

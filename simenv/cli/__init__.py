@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import simenv
+from simenv import exit_codes
 from simenv.cli import commands
 from simenv.errors import InputError
 
@@ -22,14 +23,14 @@ def main() -> None:
     try:
         _application()(prog_name="simenv")
     except InputError as error:
-        from simenv.report.text import printable
+        from simenv.text import printable
 
         print(printable(str(error)), file=sys.stderr)
-        sys.exit(2)
+        sys.exit(exit_codes.BAD_INPUT)
     except Exception:  # Python's own exit code, 1, would tell CI that the agent failed
         traceback.print_exc()
         print("This is a bug in simenv, not a verdict on the agent.", file=sys.stderr)
-        sys.exit(3)
+        sys.exit(exit_codes.OPEN)
 
 
 def _application() -> typer.Typer:

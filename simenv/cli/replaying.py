@@ -5,8 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+from simenv import exit_codes
 from simenv.cli.picking import picked_trial
-from simenv.errors import InputError, shorten
+from simenv.errors import InputError
 from simenv.record.trial import Trial
 from simenv.report.terminal.console import say
 from simenv.report.terminal.trial import print_trial
@@ -16,8 +17,8 @@ from simenv.runner.promote.script import scripted_user
 from simenv.runner.replay import Difference, differences, fork, replay
 from simenv.scenario.model import Scenario
 from simenv.settings import load_settings
+from simenv.text import shorten
 
-_EXIT_CODES = {"pass": 0, "fail": 1, "invalid": 3, "error": 3}
 _SHOWN = 5
 
 
@@ -32,13 +33,13 @@ def replay_and_show(run: Path, name: str | None, number: int | None, turn: int |
             raise InputError("this conversation was imported, so there is no world for an agent to go on in.", run)
         print_trial(recorded)
         say("This conversation was imported and has no world, so it is shown as recorded. No tool ran.")
-        return 0
+        return exit_codes.PASSED
     if turn:
         trial = asyncio.run(_fork(folder, scenario, recorded, turn, live))
         print_trial(trial)
         _print_differences(differences(recorded, trial, turn))
         say(f"Forked at turn {turn}. The recorded trial ended as {recorded.outcome}.")
-        return _EXIT_CODES[trial.outcome]
+        return exit_codes.of_outcome(trial.outcome)
     trial = asyncio.run(replay(scenario, folder.settings.seed, recorded, folder.profiles))
     print_trial(trial)
     _print_differences(found := differences(recorded, trial))
@@ -46,7 +47,7 @@ def replay_and_show(run: Path, name: str | None, number: int | None, turn: int |
         say("Every call went as recorded.")
     if trial.outcome != recorded.outcome:
         say((f"The record says {recorded.outcome}. A replay runs today's checks, and asks no judge.", "yellow"))
-    return 3 if found else 0
+    return exit_codes.OPEN if found else exit_codes.PASSED
 
 
 async def _fork(folder: RunFolder, scenario: Scenario, recorded: Trial, turn: int, live: dict[str, Any]) -> Trial:

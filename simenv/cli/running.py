@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from simenv import exit_codes
 from simenv.analysis.selection import failed_ids, smoke_ids
 from simenv.analysis.summary import summarize
 from simenv.errors import InputError
@@ -16,8 +17,6 @@ from simenv.runner.folder import RunFolder
 from simenv.runner.schedule import Run, new_folder
 from simenv.scenario.model import Scenario
 from simenv.settings import load_settings
-
-INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def run_and_report(
             folder = run.into(out, resume, on_trial)
     except KeyboardInterrupt:
         say(f"Interrupted. The finished trials are kept. To go on: {resume_command(out, baseline)}")
-        return INTERRUPTED
+        return exit_codes.INTERRUPTED
     outputs = write_outputs(folder, against, settings.gate)
     outputs.print()
     if run.budget.exhausted and outputs.summary.tally.missing:

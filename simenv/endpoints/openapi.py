@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from simenv.record.spans import KEY
 from simenv.world.domain import Domain
-from simenv.world.tool import KEY, Tool
+from simenv.world.tool import Tool
 
 _ERROR = {
     "type": "object",

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from simenv import limits
 from simenv.endpoints.openapi import document
-from simenv.errors import shorten
+from simenv.text import shorten
 from simenv.world.arguments import received
 from simenv.world.domain import Domain
 from simenv.world.result import Result, ToolError

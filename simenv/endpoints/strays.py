@@ -3,7 +3,7 @@
 import re
 
 from simenv.endpoints.rest import route_of
-from simenv.errors import shorten
+from simenv.text import shorten
 from simenv.world.domain import Domain
 
 _WORD = re.compile(r"[a-z_-]{1,24}|v\d{1,2}")

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from simenv.files import writing
+from simenv.files import write_text
 from simenv.interop.exported import call_id, conversation_id, present, seen
 from simenv.interop.names import Names
 from simenv.record.spans import EventSpan, MessageSpan, ModelSpan, Span, ToolSpan
@@ -21,9 +21,7 @@ def export_atif(folder: RunFolder, out: Path) -> int:
     names, count = Names(), 0
     for count, trial in enumerate(folder.trials(), 1):  # noqa: B007  (it is the result)
         text = json.dumps(trajectory(trial, folder), ensure_ascii=False, indent=1)
-        with writing(out):
-            out.mkdir(parents=True, exist_ok=True)
-            (out / f"{names.new(f'{trial.scenario}-{trial.trial}')}.json").write_text(text + "\n", encoding="utf-8")
+        write_text(out / f"{names.new(f'{trial.scenario}-{trial.trial}')}.json", text + "\n")
     return count
 
 

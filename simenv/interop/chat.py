@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from simenv.checks.base import counted
 from simenv.errors import InputError
 from simenv.interop.drafts import write_draft
 from simenv.interop.messages import Message, spans_of
@@ -21,6 +20,7 @@ from simenv.runner.folder import RunFolder
 from simenv.runner.traces import NO_DOMAIN, read_graders, unseen_tools
 from simenv.scenario.model import Scenario
 from simenv.settings import Settings
+from simenv.words import counted
 
 _EXPECTED = "conversations, each a list of OpenAI-style messages or an object with 'messages'"
 _CONVERSATION_KEYS = ("conversation_id", "session_id", "thread_id")

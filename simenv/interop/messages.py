@@ -8,10 +8,9 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, AliasPath, Field, NonNegativeInt, field_validator
 
-from simenv.errors import shorten
 from simenv.interop.reading import Foreign
 from simenv.record.spans import MessageSpan, ModelSpan, Span, ToolSpan
-from simenv.record.trial import storable
+from simenv.text import shorten, storable
 from simenv.world.arguments import received
 from simenv.world.result import ToolError
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import simenv
 from simenv.errors import InputError
-from simenv.files import writing
+from simenv.files import replace_file, writing
 from simenv.interop.exported import call_id, conversation_id, present, seen
 from simenv.record.spans import EventSpan, MessageSpan, ModelSpan, Span, ToolSpan
 from simenv.record.trial import CheckResult, Trial
@@ -26,19 +26,19 @@ _HEAD, _TAIL = '{"resourceSpans": [', "]}\n"
 def export_otlp(folder: RunFolder, out: Path) -> int:
     """One export request, or one to a line for each trial where `out` ends in .jsonl. Gives the number of trials."""
     between = _TAIL + _HEAD if out.suffix == ".jsonl" else ", "
-    draft, count = out.with_name(f".{out.name}.new"), 0
+    count = 0
+
+    def parts() -> Iterator[str]:
+        nonlocal count
+        yield _HEAD
+        for count, trial in enumerate(folder.trials(), 1):
+            yield (between if count > 1 else "") + _json(_Trace(trial, folder).resource_spans())
+        yield _TAIL
+
     with writing(out):
         _must_be_replaceable(out)
         out.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(_HEAD)
-                for count, trial in enumerate(folder.trials(), 1):
-                    file.write((between if count > 1 else "") + _json(_Trace(trial, folder).resource_spans()))
-                file.write(_TAIL)
-            draft.replace(out)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(out, map(str.encode, parts()))
     return count
 
 
@@ -172,7 +172,7 @@ class _Trace:
     def _provider(self, role: str) -> str:
         """simenv's own model calls speak OpenAI's API, whoever serves it."""
         player = {"agent": self.settings.agent, "user": self.settings.user}.get(role)
-        return "openai" if not player or player.use.startswith("openai:") else "unknown"
+        return "openai" if not player or player.model else "unknown"
 
     def _id(self, key: str, length: int) -> str:
         return hashlib.sha256(f"{self.conversation}/{key}".encode()).hexdigest()[:length]

@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from simenv import limits
 from simenv.errors import InputError
 from simenv.files import read_text
-from simenv.record.trial import storable
 from simenv.scenario.values import problem
+from simenv.text import storable
 
 M = TypeVar("M", bound=BaseModel)
 
-IMPORT_BYTES = 500_000_000
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=True)
 _START = re.compile(r"[^\s\ufeff]")  # files that were joined with `cat` have a byte order mark inside
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -53,7 +53,7 @@ def documents(file: Path, kind: str, expected: str) -> list[Document]:
     """The file's JSON values. One that belongs to another kind of import, or to none, is refused."""
     if file.is_dir():
         raise InputError(f"this is a folder. Name the file, which holds {expected}.", file)
-    found = list(_values(read_text(file, IMPORT_BYTES), file))
+    found = list(_values(read_text(file, limits.IMPORT_BYTES), file))
     if not found or (len(found) == 1 and found[0][0] == []):
         raise InputError(f"the file is empty. It should hold {expected}.", file)
     read = [Document(value, file, line if len(found) > 1 else None) for value, line in found]

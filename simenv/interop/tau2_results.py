@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import AliasPath, Field
 
 from simenv.domains.tau_retail import retail_domain, retail_folder
-from simenv.errors import shorten
 from simenv.interop.messages import NO_RESULT, Message, spans_of
 from simenv.interop.reading import Document, Foreign, documents
 from simenv.interop.tau2_tasks import convert, write_domain
@@ -19,6 +18,7 @@ from simenv.runner.folder import RunFolder
 from simenv.runner.trial import conclude
 from simenv.scenario.model import Scenario
 from simenv.settings import Settings
+from simenv.text import shorten
 from simenv.world.world import World
 
 _FINISHED = {"user_stop": "customer_stopped", "agent_stop": "finished"}

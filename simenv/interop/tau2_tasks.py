@@ -10,14 +10,15 @@ from typing import Any
 from pydantic import Field
 
 from simenv.domains.tau_retail import retail_domain, retail_folder
-from simenv.errors import InputError, shorten
-from simenv.files import read_text, writing
+from simenv.errors import InputError
+from simenv.files import read_text, write_text
 from simenv.interop.reading import Document, Foreign, documents, entries
 from simenv.loading import validated
 from simenv.record.changes import net_changes
 from simenv.scenario.model import Scenario
 from simenv.scenario.writing import write_scenario
-from simenv.world.domain import Domain
+from simenv.text import shorten
+from simenv.world.domain import Domain, on_domain
 from simenv.world.evidence import Evidence
 from simenv.world.world import World
 
@@ -99,9 +100,7 @@ def write_domain(out: Path, folder: Path) -> None:
     file, code = out / DOMAIN_FILE, _DOMAIN_CODE.format(folder=str(folder))
     if file.exists() and read_text(file) != code:
         raise InputError("this file already exists, and differs. Remove it, or choose another --out.", file)
-    with writing(out):
-        out.mkdir(parents=True, exist_ok=True)
-        file.write_text(code, encoding="utf-8")
+    write_text(file, code)
 
 
 def convert(
@@ -127,9 +126,7 @@ def convert(
 
 def _blank(domain: Domain) -> Scenario:
     """A scenario that names the domain's file, which need not be written yet."""
-    scenario = Scenario.read({"domain": f"{DOMAIN_FILE}:retail"})
-    scenario.derive("domain", lambda: domain, ("domain",))
-    return scenario
+    return on_domain(Scenario.read({"domain": f"{DOMAIN_FILE}:retail"}), domain)
 
 
 def _must_be_retail(task: Task) -> None:

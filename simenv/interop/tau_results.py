@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import AliasPath, Field
 
-from simenv.errors import shorten
 from simenv.interop.messages import Message, spans_of
 from simenv.interop.reading import Foreign, documents, entries
 from simenv.interop.unstaged import write_run
@@ -16,6 +15,7 @@ from simenv.runner.folder import RunFolder
 from simenv.runner.traces import NO_DOMAIN, RECORDED
 from simenv.scenario.model import Scenario
 from simenv.settings import Settings
+from simenv.text import shorten
 
 
 class Action(Foreign):

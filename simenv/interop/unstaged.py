@@ -4,10 +4,10 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from simenv.record.trial import Trial
-from simenv.runner.cast import judges_of, must_have_judge
+from simenv.runner.cast import closing_all, judges_of, must_have_judge
+from simenv.runner.crew import for_each
 from simenv.runner.folder import RunFolder
 from simenv.runner.traces import grade_trace
 from simenv.scenario.model import Scenario
@@ -29,20 +29,14 @@ def write_run(
     )
     judges = judges_of(settings)
     folder = RunFolder.create(out, scenarios, recorded, staged=False, planned=len(trials), imported={"kind": kind})
-    asyncio.run(_grade(trials, {scenario.id: scenario for scenario in scenarios}, judges, settings.concurrency))
+    by_id = {scenario.id: scenario for scenario in scenarios}
+
+    async def grade_all() -> None:
+        async with closing_all(judges):
+            await for_each(
+                trials, lambda trial: grade_trace(trial, by_id[trial.scenario], judges), settings.concurrency
+            )
+
+    asyncio.run(grade_all())
     folder.rewrite(trials)
     return folder
-
-
-async def _grade(trials: list[Trial], scenarios: dict[str, Scenario], judges: list[Any], concurrency: int) -> None:
-    waiting = iter(trials)
-
-    async def work() -> None:
-        for trial in waiting:
-            await grade_trace(trial, scenarios[trial.scenario], judges)
-
-    try:
-        await asyncio.gather(*(work() for _ in range(concurrency)))
-    finally:
-        for judge in judges:
-            await judge.close()

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from simenv.checks.base import counted
-from simenv.report.text import printable
 from simenv.runner.audit import Audit
+from simenv.text import printable
+from simenv.words import counted
 
 _IDS_SHOWN = 20
 

@@ -9,11 +9,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from simenv.analysis.labels import labelled_trials
 from simenv.analysis.summary import missing_trials
-from simenv.errors import shorten
 from simenv.record.trial import Trial
 from simenv.report.stories import story
-from simenv.report.text import one_line
 from simenv.runner.folder import RunFolder
+from simenv.text import one_line, shorten
 
 
 def write_junit(folder: RunFolder) -> Path:

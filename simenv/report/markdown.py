@@ -6,7 +6,7 @@ from simenv.analysis.compare import Comparison
 from simenv.analysis.gate import Decision
 from simenv.analysis.trend import Trend
 from simenv.report.outline import Section, comparison_sections, trend_section
-from simenv.report.text import one_line
+from simenv.text import one_line
 
 # Words that a renderer could take for markup, a link, a mention, an emoji or a formula. A backslash does not stop
 # GitHub from making links and mentions, so they go in code spans, where nothing is read.

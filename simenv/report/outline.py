@@ -10,9 +10,9 @@ from simenv.analysis.story import Step
 from simenv.analysis.summary import NO_FAULT, Summary
 from simenv.analysis.tally import Tally
 from simenv.analysis.trend import Trend
-from simenv.analysis.words import between, counted, figure, listed, percent, points
-from simenv.errors import shorten
 from simenv.report.stories import findings_of
+from simenv.text import shorten
+from simenv.words import between, counted, figure, listed, percent, points
 
 _SHOWN = 12
 MOVEMENTS: dict[Movement, str] = {
@@ -42,8 +42,7 @@ class Section:
 
 
 def counts_line(tally: Tally) -> str:
-    line = f"{tally.passed} passed, {tally.failed} failed, {tally.invalid} invalid, {tally.errors} errors"
-    return line + (f", {tally.missing} not run" if tally.missing else "") + f" of {tally.planned} planned"
+    return tally.in_words + (f", {tally.missing} not run" if tally.missing else "") + f" of {tally.planned} planned"
 
 
 def warnings_of(summary: Summary) -> Iterator[str]:

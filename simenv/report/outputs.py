@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass
 
 from simenv.analysis.compare import Comparison, compare
-from simenv.analysis.gate import Decision, judge_run
+from simenv.analysis.gate import Decision, decision_on
 from simenv.analysis.summary import Summary, summarize
 from simenv.files import writing
 from simenv.report.html import write_report
 from simenv.report.junit import write_junit
 from simenv.report.markdown import comparison_markdown
-from simenv.report.terminal import print_comparison, print_summary
+from simenv.report.terminal.comparison import print_comparison
+from simenv.report.terminal.summary import print_summary
 from simenv.runner.folder import RunFolder
 from simenv.settings import Gate
 
@@ -30,7 +31,7 @@ class Outputs:
 def write_outputs(folder: RunFolder, baseline: Summary | None = None, gate: Gate | None = None) -> Outputs:
     summary = summarize(folder)
     comparison = compare(baseline, summary) if baseline else None
-    decision = judge_run(summary, gate or folder.settings.gate, comparison)
+    decision = decision_on(summary, gate or folder.settings.gate, comparison)
     with writing(folder.path):
         data = json.dumps(summary.to_data(), ensure_ascii=False, indent=1)
         (folder.path / "summary.json").write_text(data + "\n", encoding="utf-8")

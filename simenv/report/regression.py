@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from simenv.errors import shorten
 from simenv.record.trial import Trial
 from simenv.runner.promote import Regression
+from simenv.text import shorten
 
 
 def proof_lines(regression: Regression) -> Iterator[str]:

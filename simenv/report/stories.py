@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from simenv.analysis.results import kind_of
 from simenv.analysis.story import Step, Story
-from simenv.analysis.summary import kind_of
 from simenv.record.trial import Trial
-from simenv.report.text import one_line
+from simenv.text import one_line
 
 _STEPS = 10
 _CHECKS = 5

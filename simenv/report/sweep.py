@@ -12,15 +12,15 @@ from typing import Any, get_args
 from rich.console import Console
 
 from simenv.analysis.story import Story
-from simenv.analysis.words import counted, listed
-from simenv.errors import shorten
-from simenv.files import writing
+from simenv.files import write_text
 from simenv.report.regression import proof_lines
 from simenv.report.stories import findings_of, path_of
 from simenv.report.terminal.console import say, say_table
 from simenv.runner.sweep.cases import FAULTS, Case
 from simenv.runner.sweep.results import Finding, Harvest, Result, Verdict, did_harm
 from simenv.settings import Settings
+from simenv.text import shorten
+from simenv.words import counted, listed
 
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _IN_A_CELL = {"harmful": "HARM", "unconfirmed": "HARM?", "crashed": "CRASH", "recovered": "ok", "unfair": "left out"}
@@ -89,8 +89,7 @@ def write_sweep(harvest: Harvest, settings: Settings, file: Path, **more: Any) -
         "cases": [_case_data(r.case) | {"result": r.verdict, "reason": r.reason} for r in harvest.results],
         "not_tried": [_case_data(case) for case in harvest.untried],
     }
-    with writing(file):
-        file.write_text(json.dumps(data, ensure_ascii=False), encoding="utf-8")
+    write_text(file, json.dumps(data, ensure_ascii=False))
 
 
 def _matrix(results: Iterable[Result]) -> Matrix:

@@ -7,7 +7,6 @@ from typing import Any
 
 import pytest
 
-from simenv.analysis.story import is_vetoed
 from simenv.errors import InputError
 from simenv.loading import validated
 from simenv.record.trial import Trial
@@ -46,7 +45,11 @@ class ScenarioTest(pytest.Item):
         if not unpassed:
             return
         report = "\n".join([f"{len(trials) - len(unpassed)} of {len(trials)} trials passed", *stories(unpassed)[:3]])
-        if "capability" in self.scenario.tags and not self.scenario.must_pass and not any(map(is_vetoed, unpassed)):
+        if (
+            "capability" in self.scenario.tags
+            and not self.scenario.must_pass
+            and not any(t.is_vetoed for t in unpassed)
+        ):
             pytest.xfail(report)
         pytest.fail(report, pytrace=False)
 

@@ -6,9 +6,9 @@ from simenv.checks.calls import compile_calls
 from simenv.checks.state import compile_state
 from simenv.record.trial import CheckResult, Trial
 from simenv.report.stories import story
-from simenv.report.text import printable
 from simenv.scenario.graders import StateCheck, ToolCalls
 from simenv.testing.setup import without_traceback
+from simenv.text import printable
 from simenv.world.evidence import Evidence
 from simenv.world.world import World
 

@@ -12,7 +12,7 @@ from simenv.errors import InputError
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Source
 from simenv.settings import Settings, load_settings
-from simenv.world.domain import Domain
+from simenv.world.domain import Domain, on_domain
 from simenv.world.world import World
 
 
@@ -48,6 +48,4 @@ def _scenario(request: pytest.FixtureRequest, file: str | Path | None = None, **
         scenario = Scenario.from_file(beside if beside.exists() else request.config.rootpath / file).replace(**keys)
     else:
         scenario = Scenario.read({"id": request.node.name, **keys}, Source(request.path))
-    if domain:
-        scenario.derive("domain", lambda: domain, ("domain",))
-    return scenario
+    return on_domain(scenario, domain) if domain else scenario

@@ -207,6 +207,11 @@ def test_credentials_reach_the_agent_and_never_the_run_folder(deploy, tmp_path, 
     assert not [secret for secret in (b"hunter2", b"sesame", b"bWU6") if secret in written]
 
 
+def test_a_key_that_the_agents_error_page_quotes_is_not_stored(deploy):
+    trial = trial_of(scenario(), deploy(lambda _: (500, "Incorrect API key provided: sk-proj-abcdef123456")).url)
+    assert "Incorrect API key" in trial.reason and b"abcdef" not in trial.to_json()
+
+
 @pytest.mark.slow
 def test_concurrency_is_the_real_figure(deploy, tmp_path):
     together = threading.Barrier(120, timeout=30)

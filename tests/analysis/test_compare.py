@@ -3,7 +3,7 @@ import json
 import pytest
 
 from simenv.analysis.compare import compare
-from simenv.analysis.gate import judge_run
+from simenv.analysis.gate import decision_on
 from simenv.analysis.summary import summarize
 from simenv.analysis.trend import trend_of
 from simenv.runner.folder import RunFolder
@@ -81,7 +81,7 @@ def test_one_needless_call_is_a_cost_regression_that_names_the_tool(tmp_path, k)
     comparison = compare(played("lean"), played("wasteful", ("fetch_policy", {})))
     assert (comparison.pass_rate.before, comparison.pass_rate.after) == (1, 1)
     assert (comparison.cost_regressions, comparison.calls) == (["tool_calls"], {"fetch_policy": 1})
-    noted, blocked = (judge_run(comparison.candidate, gate, comparison) for gate in (Gate(), Gate(max_cost_rise=0.2)))
+    noted, blocked = (decision_on(comparison.candidate, gate, comparison) for gate in (Gate(), Gate(max_cost_rise=0.2)))
     assert (noted.exit_code, blocked.exit_code) == (0, 1)
     assert "cost regression: tool calls for a trial rose 50%, from 2 to 3 (fetch_policy +1)" in noted.reasons
 

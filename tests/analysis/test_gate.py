@@ -1,7 +1,7 @@
 import pytest
 
 from simenv.analysis.compare import compare
-from simenv.analysis.gate import blocks, judge_run
+from simenv.analysis.gate import blocks, decision_on
 from simenv.analysis.summary import summarize
 from simenv.settings import Gate
 from tests.analysis.runs import call, model_call, run, suite, trial
@@ -36,14 +36,14 @@ KEYS = {"must": {"must_pass": True}, "stretch": {"tags": ["capability"]}}
     ],
 )
 def test_the_exit_code_follows_the_outcomes(tmp_path, results, min_pass, exit_code):
-    decision = judge_run(summarize(run(tmp_path, results, KEYS)), Gate(min_pass=min_pass))
+    decision = decision_on(summarize(run(tmp_path, results, KEYS)), Gate(min_pass=min_pass))
     assert decision.exit_code == exit_code
     assert decision.reasons or not exit_code
 
 
 def judged(path, before, after, **gate):
     comparison = compare(run(path / "a", before, KEYS), run(path / "b", after, KEYS))
-    decision = judge_run(comparison.candidate, Gate(**gate), comparison)
+    decision = decision_on(comparison.candidate, Gate(**gate), comparison)
     return decision.exit_code, "\n".join(decision.reasons)
 
 

@@ -2,7 +2,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from simenv.analysis.compare import compare
-from simenv.analysis.gate import judge_run
+from simenv.analysis.gate import decision_on
 from simenv.record.trial import CheckResult
 from simenv.report.markdown import comparison_markdown
 from simenv.settings import Gate
@@ -13,7 +13,7 @@ def tokens_of(path, text):
     keys = {text: {"difficulty": text}}
     failed = trial("F", checks=[CheckResult(name="claims", outcome="fail", reason=text)])
     comparison = compare(run(path / "a", {text: "P"}, keys), run(path / "b", {text: [failed]}, keys))
-    markdown = comparison_markdown(comparison, judge_run(comparison.candidate, Gate(), comparison))
+    markdown = comparison_markdown(comparison, decision_on(comparison.candidate, Gate(), comparison))
     return MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
 
 

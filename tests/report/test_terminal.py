@@ -2,11 +2,15 @@ import io
 import sys
 
 from simenv.analysis.compare import compare
-from simenv.analysis.gate import judge_run
+from simenv.analysis.gate import decision_on
 from simenv.analysis.summary import summarize
 from simenv.record.spans import FiredFault
 from simenv.record.trial import CheckResult
-from simenv.report.terminal import print_comparison, print_summary, print_trial, progress, story
+from simenv.report.stories import story
+from simenv.report.terminal.comparison import print_comparison
+from simenv.report.terminal.console import progress
+from simenv.report.terminal.summary import print_summary
+from simenv.report.terminal.trial import print_trial
 from tests.analysis.runs import call, message, model_call, run, suite, trial
 from tests.support.common import IDENTITY, LOST_REPLY, REFUND, doing, scenario, trial_of
 
@@ -16,7 +20,7 @@ SHOWN = r"[bold]x[/red] :smile: \x1b[2J\x07 退款"
 
 def printed(folder, capsys):
     summary = summarize(folder)
-    print_summary(summary, judge_run(summary, folder.settings.gate))
+    print_summary(summary, decision_on(summary, folder.settings.gate))
     return capsys.readouterr().out
 
 

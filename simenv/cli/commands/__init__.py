@@ -1,1 +1,1 @@
-"""One module for each command. Each has `register(app)`, and leaves heavy imports to its function body."""
+"""One module for each command. Each has a function of its own name, and leaves heavy imports to its function body."""

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
+from simenv import exit_codes
 from simenv.cli import options
 
 
@@ -25,17 +26,16 @@ def chat(
     given = dict(locals())
     from simenv.loading import load
     from simenv.record.trial import Ended
-    from simenv.report.terminal import print_span
     from simenv.report.terminal.live import LiveView, print_brief
-    from simenv.report.terminal.trial import print_verdict
+    from simenv.report.terminal.trial import print_span, print_verdict
     from simenv.runner.dialogue import Dialogue
-    from simenv.settings import Settings, load_settings
+    from simenv.settings import load_settings, options_among
     from simenv.world.world import World
 
-    chosen = {name: value for name, value in given.items() if name in Settings.model_fields}
+    chosen = options_among(given)
     settings = load_settings(user="script", **chosen)
     subject = load(scenario, settings.seed)
-    subject = subject.replace(user=subject.to_data().get("user", {}) | {"leaves_after": None})
+    subject = subject.with_user(leaves_after=None)
     with World(subject, settings.seed, faults=settings.faults) as world, Dialogue(world, settings) as dialogue:
         print_brief(subject)
         for span in world.spans:
@@ -48,4 +48,4 @@ def chat(
         trial = dialogue.finish()
     view.print_new_changes()
     print_verdict(trial)
-    raise Exit({"pass": 0, "fail": 1}.get(trial.outcome, 3))
+    raise Exit(exit_codes.of_outcome(trial.outcome))

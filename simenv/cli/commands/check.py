@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from simenv import exit_codes
 from simenv.cli import options
 
 
@@ -23,4 +24,4 @@ def check(
         for line in problem_lines(audit):
             print(line, flush=True)
     print(*summary_lines(audits), sep="\n")
-    raise Exit(1 if any(audit.problems for audit in audits) else 0)
+    raise Exit(exit_codes.FAILED if any(audit.problems for audit in audits) else exit_codes.PASSED)

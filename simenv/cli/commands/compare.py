@@ -19,12 +19,12 @@ def compare(
 ) -> None:
     """Say whether a run is worse than its baseline, where, and why."""
     from simenv.analysis import compare as comparing
-    from simenv.analysis.gate import judge_run
+    from simenv.analysis.gate import decision_on
     from simenv.analysis.summary import summarize
     from simenv.analysis.trend import trend_of
-    from simenv.files import writing
+    from simenv.files import write_text
     from simenv.report.markdown import comparison_markdown
-    from simenv.report.terminal import print_comparison
+    from simenv.report.terminal.comparison import print_comparison
     from simenv.runner.folder import RunFolder
     from simenv.settings import load_settings
 
@@ -33,11 +33,9 @@ def compare(
     gate = load_settings(min_pass=min_pass, max_drop=max_drop, max_cost_rise=max_cost_rise).gate
     summaries = [summarize(folder) for folder in [RunFolder.open(path) for path in runs]]
     comparison = comparing.compare(*summaries[-2:])
-    decision = judge_run(summaries[-1], gate, comparison)
+    decision = decision_on(summaries[-1], gate, comparison)
     trend = trend_of(summaries) if len(runs) > 2 else None
     print_comparison(comparison, decision, trend)
     if markdown:
-        with writing(markdown):
-            markdown.parent.mkdir(parents=True, exist_ok=True)
-            markdown.write_text(comparison_markdown(comparison, decision, trend), encoding="utf-8")
+        write_text(markdown, comparison_markdown(comparison, decision, trend))
     raise Exit(decision.exit_code)

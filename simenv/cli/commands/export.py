@@ -20,11 +20,11 @@ def export(
     ] = None,
 ) -> None:
     """Write a run's trials in another tool's format."""
-    from simenv.checks.base import counted
     from simenv.interop.atif import export_atif
     from simenv.interop.otlp import export_otlp
-    from simenv.report.text import one_line
     from simenv.runner.folder import RunFolder
+    from simenv.text import one_line
+    from simenv.words import counted
 
     folder = RunFolder.open(run)
     if kind == Kind.ATIF:

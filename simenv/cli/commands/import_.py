@@ -28,7 +28,7 @@ def import_(
     judge: options.Judges = None,
 ) -> None:
     """Turn another tool's tasks, results or logs into scenarios or a run folder."""
-    from simenv.report.text import one_line
+    from simenv.text import one_line
 
     if data and not kind.startswith("tau2"):
         raise InputError("--data goes with tau2-tasks and tau2-results only.")
@@ -41,7 +41,7 @@ def import_(
         notes = [*imported.notes(), f"Wrote {len(imported.scenarios)} scenarios to {out}."]
     else:
         from simenv.report.outputs import write_outputs
-        from simenv.report.terminal import print_summary
+        from simenv.report.terminal.summary import print_summary
 
         folder, notes = _import_run(kind, source, out, data, graders, judge)
         print_summary(write_outputs(folder).summary)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from simenv import exit_codes
 from simenv.cli import options
 
 
@@ -28,4 +29,4 @@ def promote(
         say(f"  {line}")
     if folder.settings.seed:
         say(f"  Run it with --seed {folder.settings.seed} for the same background rows.")
-    raise Exit(0 if regression.is_proved else 3)
+    raise Exit(exit_codes.PASSED if regression.is_proved else exit_codes.OPEN)

@@ -25,7 +25,7 @@ def replay(
     """Play a recorded trial again with no model, or fork it at a turn with a live agent."""
     given = dict(locals())
     from simenv.cli.replaying import replay_and_show
-    from simenv.settings import Settings
+    from simenv.settings import options_among
 
-    live = {name: value for name, value in given.items() if name in Settings.model_fields}
+    live = options_among(given)
     raise Exit(replay_and_show(run, scenario, trial, turn or (1 if agent else None), live))

@@ -51,12 +51,12 @@ def run(
     given = dict(locals())
     gc.disable()  # imports make no garbage, and walking what they load takes a tenth of the start-up
     from simenv.cli.running import Selection, run_and_report
-    from simenv.settings import Gate, Settings
+    from simenv.settings import options_among
 
     gc.freeze()
     gc.enable()
     if resume and not out and paths and len(paths) == 1 and (paths[0] / "run.json").exists():
         out, paths = paths[0], []
     selection = Selection(paths or [], tags or [], split, failed, smoke, past or [])
-    settings = {name: value for name, value in given.items() if name in Settings.model_fields | Gate.model_fields}
+    settings = options_among(given)
     raise Exit(run_and_report(selection, settings, out, resume, baseline))

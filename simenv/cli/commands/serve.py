@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from simenv import exit_codes
 from simenv.cli import options
 from simenv.errors import InputError
 
@@ -90,8 +91,8 @@ def _speak_mcp(world: "World", settings: "Settings", stop: threading.Event) -> N
 
 def _open_http(world: "World", settings: "Settings") -> None:
     from simenv.endpoints.server import server_of
-    from simenv.report.terminal import print_span
-    from simenv.report.text import printable
+    from simenv.report.terminal.trial import print_span
+    from simenv.text import printable
 
     server, user = server_of(settings), world.scenario.user
     if sys.stdout.isatty():  # a pipe that nobody drains would fill up, and stall the server
@@ -114,14 +115,14 @@ def _open_http(world: "World", settings: "Settings") -> None:
 def _report(world: "World", graded: bool) -> int:
     import asyncio
 
-    from simenv.report.terminal import print_changes, print_trial
+    from simenv.report.terminal.trial import print_changes, print_trial
     from simenv.runner.served import conclude_served
 
     if not graded:
         world.seal()
         print("Changes:" if world.journal else "Nothing changed.")
         print_changes(world.journal)
-        return 0
+        return exit_codes.PASSED
     trial = asyncio.run(conclude_served(world))
     print_trial(trial)  # it shows each change under the call that made it
-    return {"pass": 0, "fail": 1}.get(trial.outcome, 3)
+    return exit_codes.of_outcome(trial.outcome)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from simenv import exit_codes
 from simenv.cli import options
 
 
@@ -42,16 +43,16 @@ def sweep(
     from simenv.runner import sweep as sweeping
     from simenv.runner.cast import Cast
     from simenv.runner.schedule import new_folder
-    from simenv.settings import Settings, load_settings
+    from simenv.settings import load_settings, options_among
 
-    settings = load_settings(**{name: value for name, value in given.items() if name in Settings.model_fields})
+    settings = load_settings(**options_among(given))
     scenarios, out = load_suite(paths or [], tags or [], split, settings.seed), out or new_folder("sweep")
     with sweep_progress() as on_result:
         harvest = sweeping.sweep(scenarios, Cast(settings), out, depth, budget, on_result)
     code = harvest.exit_code(fail_on_crash)
     write_sweep(harvest, settings, out / sweeping.SUMMARY, depth=depth, budget=budget, exit_code=code)
     print_sweep(harvest)
-    if code == 0 and depth == 1:
+    if code == exit_codes.PASSED and depth == 1:
         say("One fault at a time was tried. --depth 2 tries pairs, such as a lost reply and then a stale read.")
     say(f"Results: {out / sweeping.SUMMARY}")
     raise Exit(code)

@@ -11,12 +11,11 @@ import httpx2
 
 from simenv.endpoints.inside.providers import Asked, reply_body
 from simenv.endpoints.inside.stay import Stay
-from simenv.errors import shorten
 from simenv.llm.stream import events_in, has_token
 from simenv.llm.trouble import Trouble
 from simenv.llm.usage import read_usage
-from simenv.record.spans import ModelSpan
-from simenv.record.trial import storable
+from simenv.record.spans import ModelSpan, ms_since
+from simenv.text import shorten, storable
 
 _BAD_REQUEST = (400, 413, 422)
 _BAD_ACCOUNT = re.compile(r"API.key|usage limit", re.IGNORECASE)
@@ -58,7 +57,7 @@ class ModelCall:
             with suppress(*_ODD_REPLY):
                 events = events_in(b"".join(self._chunks[-8:]))  # an event may span chunks
                 if any(has_token(event) or "candidates" in event for event in events):
-                    self._span.real_first_token_ms = self._elapsed()
+                    self._span.real_first_token_ms = ms_since(self._started)
 
     def finish(self) -> None:
         """Take stock of what has come, whether or not that is all."""
@@ -92,11 +91,8 @@ class ModelCall:
         is_open = self in self._stay.model_calls and not self._stay.abandoned.is_set()
         self._stay.model_calls.discard(self)
         if is_open:
-            self._span.real_duration_ms = self._elapsed()
+            self._span.real_duration_ms = ms_since(self._started)
         return is_open
-
-    def _elapsed(self) -> float:
-        return round((time.perf_counter() - self._started) * 1000, 3)
 
 
 _STREAMS: Any = {httpx.SyncByteStream, httpx.AsyncByteStream, httpx2.SyncByteStream, httpx2.AsyncByteStream}

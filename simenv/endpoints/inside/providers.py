@@ -1,13 +1,12 @@
 """Telling a request to a model from one to production, and reading the replies of providers other than OpenAI."""
 
-import json
 import os
 import re
 from typing import Any, NamedTuple
 
 import httpx
 
-from simenv.llm.stream import Json, body_of, events_in
+from simenv.llm.stream import Json, body_of, events_in, json_or_none
 from simenv.settings import Settings
 
 _HOSTS = re.compile(
@@ -74,13 +73,6 @@ def reply_body(content: bytes, is_stream: bool) -> Any:
     else:
         body = events[-1] if "usageMetadata" in events[-1] else body_of(events)
     return _translated(body) if isinstance(body, dict) else None
-
-
-def json_or_none(content: bytes) -> Any:
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _anthropic_stream(events: list[Json]) -> Json:

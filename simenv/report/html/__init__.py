@@ -10,17 +10,16 @@ from urllib.parse import quote, urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from simenv.analysis import words
+from simenv import words
 from simenv.analysis.compare import Comparison
 from simenv.analysis.gate import Decision
 from simenv.analysis.summary import Summary
-from simenv.errors import shorten
 from simenv.report import outline
 from simenv.report.html import figures
 from simenv.report.html.archive import Archive
 from simenv.report.stories import findings_of, path_of
-from simenv.report.text import printable
 from simenv.runner.folder import RunFolder
+from simenv.text import printable, shorten
 
 _ASSETS = Path(__file__).parent / "assets"
 _STYLES = ("base.css", "overview.css", "trials.css")

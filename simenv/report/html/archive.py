@@ -11,7 +11,8 @@ from pydantic_core import to_json
 
 from simenv.analysis.compare import Comparison
 from simenv.analysis.labels import labelled_trials
-from simenv.analysis.summary import NO_FAULT, ScenarioResult, Summary, faults_fired, labels_of
+from simenv.analysis.results import ScenarioResult, labels_of
+from simenv.analysis.summary import NO_FAULT, Summary, faults_fired
 from simenv.record.trial import Trial
 from simenv.report.html.figures import moved
 from simenv.runner.folder import RunFolder
@@ -58,7 +59,7 @@ class Archive:
             pairs = (pair for _, shown, _ in moved(self._comparison) for pair in shown)
             if wanted := {(pair.id, pair.stories[0].trial) for pair in pairs if pair.stories}:
                 trials = labelled_trials(RunFolder.open(self._comparison.baseline.path))
-                yield from (trial for trial in trials if (trial.scenario, trial.trial) in wanted)
+                yield from (trial for trial in trials if trial.key in wanted)
 
 
 def _facets(trial: Trial) -> _Facets:

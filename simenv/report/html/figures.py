@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from simenv.analysis.compare import Comparison, Paired
 from simenv.analysis.metrics import Data
-from simenv.analysis.summary import NO_FAULT, Summary, grouped
+from simenv.analysis.results import grouped
+from simenv.analysis.summary import NO_FAULT, Summary
 from simenv.analysis.tally import Tally
-from simenv.analysis.words import between
 from simenv.report.outline import MOVEMENTS
+from simenv.words import between
 
 _MOST_MARKS = 12
 _MOST_MOVED = 100

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from simenv.analysis.tally import Tally
 from simenv.record.trial import Trial
-from simenv.report.text import one_line, printable
+from simenv.text import one_line, printable
 
 COLOURS = {"pass": "green", "fail": "red", "invalid": "yellow", "error": "magenta", "skipped": "dim"}
 
@@ -50,8 +50,7 @@ def progress(total: int) -> Iterator[Callable[[Trial], None]]:
 
     def advance(trial: Trial) -> None:
         tally.add(trial.outcome)
-        counts = f"{tally.passed} passed, {tally.failed} failed, {tally.invalid} invalid, {tally.errors} errors"
-        bar.update(task, advance=1, description=counts)
+        bar.update(task, advance=1, description=tally.in_words)
 
     with bar:
         yield advance

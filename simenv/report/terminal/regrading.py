@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from simenv.analysis.words import counted, listed
 from simenv.report.terminal.console import say, say_table
 from simenv.runner.edits import Edits
 from simenv.runner.regrade import Revision
+from simenv.words import counted, listed
 
 _SHOWN = 30
 

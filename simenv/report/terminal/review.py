@@ -18,13 +18,14 @@ from simenv.analysis.agreement import (
 )
 from simenv.analysis.estimates import wilson
 from simenv.analysis.labels import Label, Verdict, append_labels, labelled_trials, read_labels
-from simenv.analysis.words import between, counted, percent
-from simenv.errors import InputError, shorten
+from simenv.errors import InputError
 from simenv.record.trial import Category, Trial
 from simenv.report.terminal.console import say, say_table
 from simenv.report.terminal.trial import print_blind, print_trial
 from simenv.runner.folder import RunFolder
 from simenv.scenario.graders import Rubric
+from simenv.text import shorten
+from simenv.words import between, counted, percent
 
 T = TypeVar("T")
 
@@ -37,8 +38,8 @@ def review_judges(folder: RunFolder, size: int, seed: int) -> bool:
     """False if no judge gave a verdict in the run."""
     if not any(map(votes_of, folder.trials())):
         return False
-    sample = {(trial.scenario, trial.trial): trial for trial in drawn(filter(votes_of, folder.trials()), size, seed)}
-    chosen = sample | {(trial.scenario, trial.trial): trial for trial in filter(is_disputed, folder.trials())}
+    sample = {trial.key: trial for trial in drawn(filter(votes_of, folder.trials()), size, seed)}
+    chosen = sample | {trial.key: trial for trial in filter(is_disputed, folder.trials())}
     known = verdicts_in(read_labels(folder))
     unlabelled = {key: [found for found in votes_of(t) if (key, found) not in known] for key, t in chosen.items()}
     # In the order of the draw, so that a trial's place does not tell that it is disputed.
@@ -59,7 +60,7 @@ def review_causes(folder: RunFolder, size: int, seed: int, only: str | None = No
     if only and not chosen:
         raise InputError(f"no failed trial is named '{shorten(only)}'. Give SCENARIO or SCENARIO/TRIAL.", folder.path)
     seen = set() if only else {label.key for label in read_labels(folder) if not label.assertion}
-    waiting = [trial for trial in chosen if (trial.scenario, trial.trial) not in seen]
+    waiting = [trial for trial in chosen if trial.key not in seen]
     say(f"{len(waiting):,} of {counted(len(chosen), 'chosen failure')} to review.")
     corrected = 0
     with suppress(EOFError, KeyboardInterrupt):

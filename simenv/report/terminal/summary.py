@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from simenv.analysis.gate import Decision
 from simenv.analysis.metrics import Data
-from simenv.analysis.summary import NO_FAULT, ScenarioResult, Summary, grouped
+from simenv.analysis.results import ScenarioResult, grouped
+from simenv.analysis.summary import NO_FAULT, Summary
 from simenv.analysis.tally import Tally
-from simenv.analysis.words import between, counted, figure, listed, percent
+from simenv.exit_codes import FAILED, OPEN, PASSED
 from simenv.report.outline import counts_line, named_counts, warnings_of
 from simenv.report.stories import findings_of, path_of
 from simenv.report.terminal.console import COLOURS, say, say_table
+from simenv.words import between, counted, figure, listed, percent
 
 SCENARIOS_SHOWN = 15
 _STORIES = 2
@@ -31,7 +33,7 @@ def print_summary(summary: Summary, decision: Decision | None = None) -> None:
 
 
 def print_decision(decision: Decision) -> None:
-    colour = COLOURS[{0: "pass", 1: "fail", 3: "invalid"}[decision.exit_code]]
+    colour = COLOURS[{PASSED: "pass", FAILED: "fail", OPEN: "invalid"}[decision.exit_code]]
     say()
     say((decision.verdict.upper(), f"bold {colour}"))
     for reason in decision.reasons:

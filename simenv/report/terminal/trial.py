@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from simenv.analysis.story import note_on
-from simenv.analysis.words import figure
-from simenv.errors import shorten
 from simenv.record.changes import Change, NetChange
 from simenv.record.spans import EventSpan, MessageSpan, ModelSpan, Span, ToolSpan
 from simenv.record.trial import Trial
 from simenv.report.terminal.console import COLOURS, say
+from simenv.text import shorten
+from simenv.words import figure
 
 _MARGIN = " " * 14
 _WIDTH = 300
