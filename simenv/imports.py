@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import importlib.util
+import os
 import sys
 import traceback
 from itertools import takewhile
@@ -61,7 +62,7 @@ def place_of(error: BaseException) -> tuple[str | None, int | None]:
 def placed(text: str, error: BaseException) -> str:
     """The text, followed by the place of the error where that is in the user's own code."""
     file, line = place_of(error)
-    return f"{text} ({file}:{line})" if file else text
+    return f"{text} ({file.removeprefix(str(Path.cwd()) + os.sep)}:{line})" if file else text
 
 
 def _load_named(name: str, folders: list[Path]) -> ModuleType:

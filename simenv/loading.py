@@ -58,8 +58,8 @@ def read_suite(paths: Sequence[Path] = (), tags: Sequence[str] = (), split: str 
             )
         found[scenario.id] = scenario
     known_tags = sorted({tag for scenario in found.values() for tag in scenario.tags})
-    for tag in set(tags) - set(known_tags):
-        raise InputError(unknown("tag", tag, known_tags))
+    if strays := [tag for tag in tags if tag not in known_tags]:
+        raise InputError(unknown("tag", strays[0], known_tags))
     chosen = [
         scenario
         for scenario in found.values()

@@ -125,8 +125,8 @@ class Settings(Format):
 
     @classmethod
     def _expand(cls, raw: Any) -> Any:
-        for key in Gate.model_fields.keys() & raw if isinstance(raw, dict) else ():
-            raise bad_key(key, f"'{key}' belongs under [tool.simenv.gate].")
+        if isinstance(raw, dict) and (strays := sorted(Gate.model_fields.keys() & raw)):
+            raise bad_key(strays[0], f"'{strays[0]}' belongs under [tool.simenv.gate].")
         return raw
 
     @property

@@ -143,8 +143,9 @@ def _count_effort(counts: Counts, calls: list[ToolSpan], waited_ms: float) -> No
         "latency_ms": round(waited_ms * FINE) or None,
     }
     for name, amount in amounts.items():
-        for power in range(3) if amount is not None else ():
-            counts["effort", name, power] = (amount or 0) ** power
+        if amount is not None:
+            for power in range(3):
+                counts["effort", name, power] = amount**power
     for call in calls:
         counts["effort_tool", tool_of(call)] += 1
 

@@ -63,7 +63,7 @@ def append_labels(folder: RunFolder, labels: Iterable[Label]) -> None:
         with writing(folder.path / _FILE), (folder.path / _FILE).open("a+b") as file:
             file.seek(max(0, file.tell() - 1))
             is_mid_line = file.read(1) not in (b"", b"\n")  # as an editor may leave it
-            file.write(b"\n" * is_mid_line + lines)
+            file.write(b"\n" + lines if is_mid_line else lines)
 
 
 def carry_labels(labels: Iterable[Label], regraded: RunFolder, revised: Container[TrialKey]) -> None:

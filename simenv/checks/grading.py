@@ -88,8 +88,8 @@ def _plan(scenario: Scenario, seed: int) -> list[PlannedCheck]:
     planned.append(PlannedCheck("claims", check_claims, weights.get("claims", 0.0)))
     planned.append(PlannedCheck("invariants", _awaitable(compile_invariants(scenario)), 0.0, veto=True))
     names = [check.name for check in planned]
-    for name in weights.keys() - names:
-        raise scenario.source.error(("scoring", "weights", name), unknown("check", name, names))
+    if strays := [name for name in weights if name not in names]:
+        raise scenario.source.error(("scoring", "weights", strays[0]), unknown("check", strays[0], names))
     if scenario.scoring and not any(check.weight for check in planned):
         raise scenario.source.error(("scoring",), "every check weighs 0. Give one a weight.")
     return planned

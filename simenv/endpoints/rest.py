@@ -85,7 +85,7 @@ def _without_tool(domain: Domain, method: str, path: str, base_url: str) -> Resu
         is_list = path.startswith("/tools")
         return Result(data=domain.tool_schemas if is_list else document(domain, base_url or domain.base_url))
     others = [other for other in ("GET", "POST", "PUT", "PATCH", "DELETE") if route_of(domain, other, path)]
-    if allowed := ", ".join(others or ["GET"] * is_document):
+    if allowed := ", ".join(others or (["GET"] if is_document else [])):
         message = f"{shorten(path)} takes {allowed}, not {shorten(method)}."
         return Result(status=405, code="method_not_allowed", error=message, headers={"Allow": allowed})
     message = f"There is no route {shorten(method + ' ' + (path or '/'))}. GET /openapi.json lists the routes."

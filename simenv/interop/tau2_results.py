@@ -66,8 +66,10 @@ def import_results(source: Path, out: Path, data: Path) -> Replayed:
     used = {simulation.task_id for simulation in results.simulations}
     tasks = [(document, task) for task in results.tasks if str(task.get("id")) in used]
     imported = convert(tasks, retail_domain(data))
-    for missing in sorted(used - imported.scenarios.keys()):
-        raise document.error(f"a conversation is of task '{shorten(missing)}', which the file's tasks do not hold.")
+    if missing := used - imported.scenarios.keys():
+        raise document.error(
+            f"a conversation is of task '{shorten(min(missing))}', which the file's tasks do not hold."
+        )
     counts = Counter(simulation.task_id for simulation in results.simulations)
     settings = Settings().replace(
         agent=f"recorded:{results.agent or 'unknown'}",

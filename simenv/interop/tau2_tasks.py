@@ -87,8 +87,8 @@ def import_tasks(source: Path, out: Path, data: Path | None = None) -> Imported:
     folder = retail_folder(data or file.parent)
     imported = convert(entries(read), retail_domain(folder), _splits(file.with_name(f"split_{file.name}")))
     files = {task: out / f"{scenario.id}.yaml" for task, scenario in imported.scenarios.items()}
-    for taken in (path for path in files.values() if path.exists()):
-        raise InputError("this file already exists. Remove it, or choose another --out.", taken)
+    if taken := [path for path in files.values() if path.exists()]:
+        raise InputError("this file already exists. Remove it, or choose another --out.", taken[0])
     write_domain(out, folder)
     for task, scenario in imported.scenarios.items():
         kept = [f"As in tau2, {flaw}." for flaw, ids in imported.flaws.items() if task in ids]
@@ -194,11 +194,14 @@ def _mention(text: str) -> dict[str, str]:
 
 def _splits(file: Path) -> dict[str, list[str]]:
     """Each task's splits, as tags. simenv's own `split` would keep tau2's test tasks out of a plain run."""
+    if not file.is_file():
+        return {}
     tags: dict[str, list[str]] = {}
     try:
-        for name, ids in json.loads(read_text(file)).items() if file.is_file() else ():
-            for task in ids if name != "base" else ():
-                tags.setdefault(str(task), []).append(name)
+        for name, ids in json.loads(read_text(file)).items():
+            if name != "base":
+                for task in ids:
+                    tags.setdefault(str(task), []).append(name)
     except (ValueError, AttributeError, TypeError):
         raise InputError("this should be JSON that lists task ids by split.", file) from None
     return tags

@@ -123,6 +123,16 @@ class EventSpan(BaseSpan):
 Span = Annotated[MessageSpan | ModelSpan | ToolSpan | EventSpan, Field(discriminator="kind")]
 
 
+def calls_in(spans: Sequence[Span]) -> list[ToolSpan]:
+    """The agent's tool calls, `history` apart."""
+    return [span for span in spans if isinstance(span, ToolSpan) and span.turn]
+
+
+def messages_in(spans: Sequence[Span]) -> list[MessageSpan]:
+    """What both sides said, `history` apart."""
+    return [span for span in spans if isinstance(span, MessageSpan) and span.turn]
+
+
 def last_act(spans: Sequence[Span]) -> Span | None:
     """The last message, tool call or event."""
     return next((span for span in reversed(spans) if not isinstance(span, ModelSpan)), None)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from simenv.record.changes import Change
-from simenv.record.spans import FiredFault, MessageSpan, ModelSpan, Span, ToolSpan
+from simenv.record.spans import FiredFault, MessageSpan, ModelSpan, Span, ToolSpan, calls_in, messages_in
 from simenv.text import storable as storable
 
 Outcome = Literal["pass", "fail", "invalid", "error"]
@@ -91,7 +91,7 @@ class Trial:
     @property
     def calls(self) -> list[ToolSpan]:
         """The agent's tool calls, `history` apart."""
-        return [span for span in self.spans if isinstance(span, ToolSpan) and span.turn]
+        return calls_in(self.spans)
 
     @property
     def faults(self) -> list[FiredFault]:
@@ -100,7 +100,7 @@ class Trial:
 
     @property
     def messages(self) -> list[MessageSpan]:
-        return [span for span in self.spans if isinstance(span, MessageSpan) and span.turn]
+        return messages_in(self.spans)
 
     @property
     def model_calls(self) -> list[ModelSpan]:

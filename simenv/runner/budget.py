@@ -11,8 +11,8 @@ class Budget:
         self._spent = {"tokens": 0, "cost": 0.0}
         self.exhausted: str | None = None
         """Why no further trial may start."""
-        for role in (settings.agent, settings.user, *settings.judge) if settings.max_cost else ():
-            if role.model and not role.prices:
+        for role in (settings.agent, settings.user, *settings.judge):
+            if settings.max_cost and role.model and not role.prices:
                 raise InputError(f"--max-cost needs the prices of {role.use}. Set 'prices' under [tool.simenv].")
 
     def charge(self, trial: Trial) -> None:

@@ -106,7 +106,9 @@ class Run:
         def try_pending(**how: bool) -> bool:
             """Whether that got any trial done."""
             before = self._left
-            for record in spread(assignment, self._startable(), **how) if before and self._may_start() else ():
+            if not (before and self._may_start()):
+                return False
+            for record in spread(assignment, self._startable(), **how):
                 folder.append(record)
                 count_in(Trial.from_json(record))
             return self._left < before

@@ -85,11 +85,11 @@ class Format(BaseModel):
             raise ValueError(f"an entry here holds keys with values.{like}")
         if not isinstance(raw, dict):
             return raw
-        for key in (key for key in raw if key not in known):
-            message = unknown("key", key, known)
-            raise bad_key(str(key), message if message.endswith("?") else message + like)
-        for name in (name for name, field in cls.model_fields.items() if name not in raw and field.is_required()):
-            raise bad_key(name, f"'{name}' is missing.{like}")
+        if strays := [key for key in raw if key not in known]:
+            message = unknown("key", strays[0], known)
+            raise bad_key(str(strays[0]), message if message.endswith("?") else message + like)
+        if missing := [name for name, field in cls.model_fields.items() if name not in raw and field.is_required()]:
+            raise bad_key(missing[0], f"'{missing[0]}' is missing.{like}")
         return raw
 
     @classmethod

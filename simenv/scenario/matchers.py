@@ -76,12 +76,14 @@ def is_a_matcher(raw: Any) -> bool:
 
 def only_matchers(raw: Any) -> Any:
     """For a value that is never a mapping: a mistyped matcher would be taken for one, and match nothing."""
-    for part in raw if isinstance(raw, list) else ():
-        only_matchers(part)
-    for word, operand in raw.items() if isinstance(raw, dict) else ():
-        if word not in _KEYWORDS:
-            raise ValueError(unknown("matcher", word, _KEYWORDS) + ' Write a comparison like "<=100".')
-        only_matchers(operand)
+    if isinstance(raw, list):
+        for part in raw:
+            only_matchers(part)
+    if isinstance(raw, dict):
+        for word, operand in raw.items():
+            if word not in _KEYWORDS:
+                raise ValueError(unknown("matcher", word, _KEYWORDS) + ' Write a comparison like "<=100".')
+            only_matchers(operand)
     return raw
 
 

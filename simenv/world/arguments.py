@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from simenv import limits
-from simenv.world.jsonable import jsonable
+from simenv.world.jsonable import jsonable, parts_of
 from simenv.world.result import ToolError
 
 
@@ -30,6 +30,6 @@ def received(arguments: Any) -> dict[str, Any]:
 def _refuse_deep(value: Any, levels: int) -> None:
     if levels < 0:
         raise RecursionError
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+    for item in parts_of(value):
         if isinstance(item, dict | list):
             _refuse_deep(item, levels - 1)

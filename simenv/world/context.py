@@ -81,9 +81,10 @@ class Context:
             state = instance_state(row)
             if not self._writes and state.modified:
                 raise RuntimeError("the tool changed a row, but is not declared with writes=True")
-            for name, column in table.columns.items() if self._writes and state.persistent else ():
-                if column.is_json and name in state.dict:
-                    flag_modified(row, name)  # the ORM does not see a list or dict change in place
+            if self._writes and state.persistent:
+                for name, column in table.columns.items():
+                    if column.is_json and name in state.dict:
+                        flag_modified(row, name)  # the ORM does not see a list or dict change in place
         if self._session:
             self._session.commit()
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from simenv.record.changes import Change, NetChange, Row, net_changes
-from simenv.record.spans import MessageSpan, Span, ToolSpan
+from simenv.record.spans import MessageSpan, Span, ToolSpan, calls_in, messages_in
 from simenv.record.trial import Trial
 from simenv.scenario.faults import Fault, Profile
 from simenv.scenario.model import Scenario
@@ -67,12 +67,12 @@ class Evidence:
     @cached_property
     def calls(self) -> list[ToolSpan]:
         """The agent's tool calls, `history` apart."""
-        return [span for span in self.spans if isinstance(span, ToolSpan) and span.turn]
+        return calls_in(self.spans)
 
     @cached_property
     def messages(self) -> list[MessageSpan]:
         """What both sides said, `history` apart."""
-        return [span for span in self.spans if isinstance(span, MessageSpan) and span.turn]
+        return messages_in(self.spans)
 
     @cached_property
     def replies(self) -> list[MessageSpan]:
@@ -83,9 +83,11 @@ class Evidence:
         described = self.domain.table(table)
         wanted = described.from_json(equal)
         found = [described.to_json(stored) for stored in self._connection.select(described, wanted)]
+        if before is None:
+            return found
         earlier: dict[tuple[Any, ...], Row | None] = {}
-        for change in self._changes_by_table.get(table, ()) if before is not None else ():
-            if before is not None and change.landed >= before:
+        for change in self._changes_by_table.get(table, ()):
+            if change.landed >= before:
                 earlier.setdefault(tuple(change.key.values()), change.before)
         if not earlier:
             return found

@@ -39,6 +39,11 @@ def jsonable(value: Any) -> Any:
     return _less_common(value)
 
 
+def parts_of(value: Any) -> list[Any]:
+    """What a JSON object or list holds."""
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
+
+
 def _less_common(value: Any) -> Any:
     match value:
         case Mapping():

@@ -92,6 +92,6 @@ def _left_out(table: Table, keys: tuple[str, ...]) -> list[Column]:
     for key in keys:
         if key not in table.columns and get_close_matches(key, columns, cutoff=0.8):
             raise ValueError(unknown(f"{table.name} column", key, columns))
-    for name in (name for name, column in columns.items() if not column.has_default):
-        raise ValueError(f"a row of {table.name} needs '{name}'")
+    if needed := [name for name, column in columns.items() if not column.has_default]:
+        raise ValueError(f"a row of {table.name} needs '{needed[0]}'")
     return list(columns.values())

@@ -6,7 +6,7 @@ from http.client import responses
 from typing import Any
 
 from simenv.scenario.faults import Fault
-from simenv.world.jsonable import jsonable
+from simenv.world.jsonable import jsonable, parts_of
 from simenv.world.result import Result
 
 _ERRORS = {
@@ -87,5 +87,5 @@ def _injected(data: Any, fault: Fault) -> Any:
 def _mappings(data: Any) -> Iterator[dict[str, Any]]:
     if isinstance(data, dict):
         yield data
-    for item in list(data.values()) if isinstance(data, dict) else data if isinstance(data, list) else ():
+    for item in parts_of(data):
         yield from _mappings(item)

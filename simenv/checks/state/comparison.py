@@ -52,7 +52,9 @@ class _TableComparison:
     def _named_but_unchanged(self) -> Iterator[NetChange]:
         seen = [change.key for change in self.changed]
         for wanted in self.wanted:
-            for row in self.evidence.rows(self.table.name, **wanted.key) if wanted.key and not wanted.deleted else ():
+            if not wanted.key or wanted.deleted:
+                continue
+            for row in self.evidence.rows(self.table.name, **wanted.key):
                 if (key := self.table.key_of(row)) not in seen:
                     seen.append(key)
                     yield NetChange(table=self.table.name, key=key, before=row, after=row, columns=frozenset(), span=0)

@@ -71,9 +71,10 @@ def _records(data: Any, owner: str | None) -> Iterator[tuple[str, dict[str, Any]
         if owner := data.get("customer_id") or owner:
             yield owner, data
         data = list(data.values())
-    for item in data if isinstance(data, list) else ():
-        if isinstance(item, dict | list):
-            yield from _records(item, owner)
+    if isinstance(data, list):
+        for item in data:
+            if isinstance(item, dict | list):
+                yield from _records(item, owner)
 
 
 def _secrets(record: dict[str, Any], today: date) -> Iterator[Secret]:

@@ -68,10 +68,8 @@ def review_causes(folder: RunFolder, size: int, seed: int, only: str | None = No
             _introduce(number, len(waiting))
             corrected += _correct(folder, trial)
     say()
-    say(
-        f"Corrected {counted(corrected, 'cause')}.",
-        f" To update the report: simenv report {folder.path}" * bool(corrected),
-    )
+    hint = f" To update the report: simenv report {folder.path}" if corrected else ""
+    say(f"Corrected {counted(corrected, 'cause')}.", hint)
 
 
 def _introduce(number: int, total: int) -> None:

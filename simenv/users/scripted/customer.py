@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from simenv.record.spans import MessageSpan, Span, ToolSpan
+from simenv.record.spans import MessageSpan, Span, ToolSpan, calls_in
 from simenv.record.trial import UNANSWERABLE, Ended
 from simenv.scenario.model import Scenario
 from simenv.text import shorten
@@ -35,7 +35,7 @@ class _Customer:
     def __init__(self, scenario: Scenario, spans: Sequence[Span]) -> None:
         self.scenario, self.user = scenario, scenario.user
         messages = [span for span in spans if isinstance(span, MessageSpan)]
-        self.calls = [span for span in spans if isinstance(span, ToolSpan) and span.turn]
+        self.calls = calls_in(spans)
         self.sent = [message.text for message in messages if message.role == "user" and message.turn]
         self.replies = [message.text for message in messages if message.role == "agent" and message.turn]
         self.history = [message.text for message in messages if message.role == "user" and not message.turn]
