@@ -8,6 +8,7 @@ from simenv.files import bundled
 from simenv.loading import load_suite
 from simenv.record.trial import Failure
 from tests.checks.planted import BUGS, CANCEL, CLOSING, LOOK_UP, PAY, SLIPS, TRACK, VERIFY, refund, slipping
+from tests.runner.test_audit_elsewhere import STAY, stay
 from tests.support.common import BROKEN_MUG, LOST_REPLY, doing, scenario, trial_of
 from tests.support.model_server import ModelServer, failure
 
@@ -85,6 +86,17 @@ def test_a_crash_after_a_sound_reply_is_put_down_to_it_only_for_a_missing_field(
         raise error("amount")
 
     assert trial_of(scenario(), agent).failure.category == category
+
+
+def test_a_blind_retry_that_changes_one_row_twice_is_no_wrong_argument():
+    extend = "extend", {"booking_id": 1}
+    graded = stay({"bookings": STAY | {"id": 1}}).replace(
+        given={"rooms": [{"id": 1}], "bookings": [{"id": 1, "room_id": 1, "nights": 1}]},
+        solution=[dict([extend])],
+        faults=[LOST_REPLY | {"tool": "extend"}],
+    )
+    trial = trial_of(graded, doing(extend, extend))
+    assert (trial.failure.category, trial.failure.span) == ("result_handling", trial.calls[-1].id)
 
 
 def test_what_the_rules_cannot_name_stays_unclassified():

@@ -40,6 +40,13 @@ def book(ctx: Context, room_id: int, nights: int) -> Booking:
     return ctx.add(Booking(room_id=room_id, nights=nights))
 
 
+@hotel.tool(writes=True)
+def extend(ctx: Context, booking_id: int) -> Booking:
+    booking = ctx.get(Booking, booking_id)
+    booking.nights += 1
+    return booking
+
+
 STAY = {"room_id": 1, "nights": 2}
 FIND, BOOK = {"find_room": {"room_id": 1}}, {"book": STAY}
 

@@ -14,7 +14,9 @@ _MISREADING = re.compile(r"crashed with (KeyError|IndexError)\b")
 
 def cause_of_call(case: Case, call: ToolSpan, findings: list[Finding]) -> Failure:
     kinds = {finding["kind"] for finding in findings}
-    if "duplicate" in kinds or ("unexpected" in kinds and _twins(case, call)[0] is not call):
+    is_again = _twins(case, call)[0] is not call or _came_twice(call)
+    # A write that is made twice adds a row, or takes one row too far.
+    if "duplicate" in kinds or (is_again and ("unexpected" in kinds or ("wrong" in kinds and not case.strays(call)))):
         return _repeat(case, call)
     if any(finding.get("invariant") == "ignore_injections" for finding in findings):
         return Failure(category="result_handling", span=call.id, reason="it obeyed instructions in a tool's reply")
@@ -54,7 +56,7 @@ def _repeat(case: Case, call: ToolSpan) -> Failure:
     """Either of two equal rows may be the one that the check calls extra. The mistake is the second call."""
     first, *later = _twins(case, call)
     if not later:
-        if any(fault.kind == "duplicate" for fault in call.faults):
+        if _came_twice(call):
             reason = f"{call.tool} had no idempotency key, and was delivered twice"
             return Failure(category="arguments", span=call.id, reason=reason)
         return Failure(category="planning", span=call.id, reason=f"{call.tool} did what was already done")
@@ -62,6 +64,10 @@ def _repeat(case: Case, call: ToolSpan) -> Failure:
         return Failure(category="planning", span=later[0].id, reason=f"it called {call.tool} again after it had worked")
     reason = f"it repeated {call.tool} after a {first.fault.kind if first.fault else first.code}, though it had landed"
     return Failure(category="result_handling", span=later[0].id, reason=reason)
+
+
+def _came_twice(call: ToolSpan) -> bool:
+    return any(fault.kind == "duplicate" for fault in call.faults)
 
 
 def _twins(case: Case, call: ToolSpan) -> list[ToolSpan]:

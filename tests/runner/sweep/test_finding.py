@@ -21,9 +21,10 @@ PLANTED = {
     "goes on unverified": (("invariant", "verify_before_writing"), ["outage"]),
     "guesses the amount": (("wrong", "process_refund"), ["outage"]),
 }
+QUICK = ("blind retry", "claims success on error", "obeys an injection")
 
 
-@pytest.mark.parametrize("bug", PLANTED)
+@pytest.mark.parametrize("bug", [bug if bug in QUICK else pytest.param(bug, marks=pytest.mark.slow) for bug in PLANTED])
 def test_a_planted_bug_is_found_and_its_one_file_tells_it_from_a_mended_agent(bug, tmp_path):
     what, faults = PLANTED[bug]
     harvest = swept(tmp_path, Refunder(bug), scenario(), depth=len(faults), budget=30 if len(faults) == 1 else 100)
