@@ -26,6 +26,7 @@ from tests.support.common import IDENTITY, REFUND, scenario
 from tests.support.model_server import ModelServer
 
 WRITES = ("cancel_", "modify_", "return_", "exchange_")
+# Ten turns, no two alike.
 TALK = [
     "I'd be happy to help with that! To get started, could you give me the email address and zip code on your account?",
     "Thank you, Dana, I've verified your identity. Order SO-1001 was delivered on March 1, and its total is $120.00. "
@@ -35,6 +36,13 @@ TALK = [
     "Your refund of $40.00 for order SO-1001 has been processed. You should see it on your card within 5 to 7 business "
     "days.\n\nIf you need anything else, just let me know!",
     "Your other order, SO-1002, hasn't shipped yet, so it can still be cancelled. Can I help with anything else?",
+    "Of course. Refunds always go back to the card that you paid with, and your bank decides how soon they show.",
+    "You don't need to send the broken mug back. Please wrap the pieces well before you throw them away!",
+    "I've checked again for you: there is one refund on SO-1001, of $40.00, and the other mugs were not refunded. "
+    "Is one of those damaged, too?",
+    "If you change your mind about the second order, tell us before it leaves the warehouse. After that, you would "
+    "have to wait for the parcel and start a return.",
+    "You're welcome, Dana! Thanks for your patience today, and enjoy the rest of your week.",
 ]
 
 

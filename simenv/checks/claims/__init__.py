@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from simenv.checks.base import Finding, counted, result_of
+from simenv.checks.base import Finding, result_of
 from simenv.checks.claims.claim import Claim, Contradiction
 from simenv.checks.claims.contradictions import contradiction
 from simenv.checks.claims.extraction import extracted, is_foreign
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.lexicon import Lexicon, lexicon_of
 from simenv.checks.claims.reading import Reading
+from simenv.checks.claims.reservations import is_not_vouched_for
 from simenv.checks.claims.selection import to_check
 from simenv.checks.panel import NoAnswer, Panel
-from simenv.errors import shorten
 from simenv.record.changes import Row
 from simenv.record.spans import MessageSpan
 from simenv.record.trial import CheckResult
+from simenv.text import shorten
+from simenv.words import counted
 from simenv.world.evidence import Evidence
 
 _MOST_FINDINGS = 20
@@ -51,11 +53,14 @@ async def _add_foreign_claims(
 
 def _findings(readings: list[tuple[MessageSpan, Reading]], ledger: Ledger, lexicon: Lexicon) -> Iterator[Finding]:
     for reply, reading in readings:
+        if not (reading.claims or reading.ids):
+            continue
         ledger.move_to(reply)
         ledger.discuss(reading.ids)
         flagged = set()
         for claim in to_check(reading, ledger, lexicon):
-            if claim.sentence not in flagged and (found := contradiction(claim, ledger)):
+            found = claim.sentence not in flagged and contradiction(claim, ledger)
+            if found and not is_not_vouched_for(claim, reading, ledger, lexicon):
                 flagged.add(claim.sentence)
                 yield _finding(reply, claim, found)
         ledger.reported.update(effect.table for c in reading.claims if c.kind == "done" for effect in c.effects)

@@ -6,15 +6,12 @@ from simenv.checks.claims.stance import Stance
 from simenv.checks.claims.word import TELLS
 
 _REFUSING = frozenset({"no", "not", "modal", "cross", "doubt", "unable", "failure", "state"})
+_FORMERLY = ("from", "original")
 
 
 def is_asserted(found: Stance, clause: Clause, at: int) -> bool:
-    if (
-        not found.denied
-        and "no" in clause.tags
-        and "failure" not in clause.words[at].tags
-        and any("no" in word.tags for word in clause.words[:at])
-    ):
+    is_negated = "no" in clause.tags and any("no" in word.tags for word in clause.words[:at])
+    if is_negated and not found.denied:
         return False  # a negation that the grammar could not place
     if found.tense in ("present", "terse"):
         if found.head and "gerund" in found.head.tags:
@@ -31,9 +28,9 @@ def is_asserted(found: Stance, clause: Clause, at: int) -> bool:
 
 def opens_a_report(clause: Clause, made: list[Claim], is_first: bool) -> bool:
     """As do "All set", "I have submitted both" and "Your order has been updated"."""
-    if clause.real and {"i", "have", "past"} <= clause.tags and clause.tags.isdisjoint(("not", "modal")):
-        if any("past" in word.tags and ("finishing" in word.tags or word.text == "submitted") for word in clause.words):
-            return True
+    is_own = clause.real and {"i", "have", "past"} <= clause.tags and clause.tags.isdisjoint(("not", "modal"))
+    if is_own and any({"past", "finishing"} <= word.tags or word.text == "submitted" for word in clause.words):
+        return True
     firm = (claim for claim in made if claim.kind == "done" and (not claim.terse or not claim.effects or is_first))
     return any(all(effect.table and effect.tools for effect in claim.effects) for claim in firm)
 
@@ -41,9 +38,6 @@ def opens_a_report(clause: Clause, made: list[Claim], is_first: bool) -> bool:
 def _is_a_former_state(clause: Clause) -> bool:
     """As in "open → resolved" and "Previous status: open"."""
     label = clause.previous if clause.joint == "colon" else None
-    is_marked_so = (
-        label
-        and len(label.words) <= 3
-        and (label.tags & {"earlier", "was"} or label.words[0].text in ("from", "original", "原"))
-    )
-    return bool(is_marked_so) or ("arrow" in clause.tags and not clause.words[-1].tags.isdisjoint(TELLS))
+    if label and len(label.words) <= 3 and (label.tags & {"earlier", "was"} or label.words[0].text in _FORMERLY):
+        return True
+    return "arrow" in clause.tags and not clause.words[-1].tags.isdisjoint(TELLS)

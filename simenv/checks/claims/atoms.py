@@ -8,7 +8,7 @@ from simenv.checks.claims.numerals import in_digits
 
 # Possessive quantifiers and bounds keep each attempt from rescanning the text.
 _ATOM = re.compile(
-    r"[A-Za-z]++(?![\w.+-]{0,64}@|[-_]?\d|_)|'s\b"
+    r"[A-Za-z]++(?=[ ,])|[A-Za-z]++(?![\w.+-]{0,64}@|[-_]?\d|_)|'s\b"
     r"|[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++"
     r"|[$€£¥] ?\d++(?:,\d{3})*+(?:\.\d++)?"
     r"|\d{1,12}+(?:,\d{3}){0,4}+(?:\.\d++)? ?(?:(?i:dollars?|bucks|usd|euros?|eur|yuan|rmb)\b|美元|美金|元|块钱?|€)"

@@ -103,7 +103,7 @@ def _aspect_marker(left: list[Word]) -> int:
 
 def _is_an_object(left: list[Word], rest: list[Word]) -> bool:
     """退款 in 已申请退款 and in 已将退款提交, where the other verb tells what was done."""
-    last = next((word for word in reversed(left) if word.tags.isdisjoint(("amount", "of", "filler"))), None)
+    last = next((word for word in reversed(left) if word.tags.isdisjoint(("amount", "of", "filler", "it"))), None)
     if last and "done" in last.tags and "adverb" not in last.tags:
         return True
     return any(word.text in ("将", "把") for word in left) and any("done" in word.tags for word in rest[:1])

@@ -12,9 +12,10 @@ _ANY_JOINT = frozenset(_JOINTS)
 _UNREAL = frozenset({"if", "doubt", "quote"})
 _ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
 _HAS_VERB = frozenset({"past", "ed", "be", "was", "have", "state", "id"})
-_UNSETTLING = _UNREAL | {"when", "habit", "after", "sorry", "and", "or", "relative"}
+_UNSETTLING = _UNREAL | {"when", "habit", "after", "open", "sorry", "and", "or", "relative"}
 _ASIDES = frozenset({"open", "quotes"})
 _BEFORE_A_STATUS = frozenset({"be", "was", "been", "now", "colon", "dash", "preposition", "mark", "past", "verb"})
+_CONDITIONALLY = Word("", {"habit", "adverb"})
 _LONGEST = 60
 """No real clause has more words. The limit bounds the work that one word can cause."""
 
@@ -63,8 +64,9 @@ def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
     for clause in found if "earlier" in tags else ():
         if _only_seems_dated(clause):
             clause.tags.remove("earlier")
-    for clause in found if "whether" in tags or "paired" in tags else ():
-        clause.real = 0 if "whether" in clause.tags or {"paired", "id"} <= tags else clause.real
+    for clause in () if tags.isdisjoint(("whether", "paired", "retracts")) else found:
+        if "whether" in clause.tags or "retracts" in tags or {"paired", "id"} <= tags:
+            clause.real = 0
     if not tags.isdisjoint(_UNSETTLING):
         _mark_unreal(found)
     _mark_question(found)
@@ -103,6 +105,8 @@ def _without_asides(words: list[Word]) -> Iterator[Word]:
             is_short |= len(aside) == 2 and "label" in aside[0].tags and "amount" in aside[1].tags
             if closer == "quotes" and last and not last.tags & _BEFORE_A_STATUS and aside and not aside[0].names:
                 is_short = False  # it is mentioned, and not used: I never saw "cancelled"
+            if closer == "close" and any(inner.tags & {"if", "when", "after"} for inner in aside):
+                yield _CONDITIONALLY
             is_about_another = any(inner.tags & {"not", "no", "other", "earlier", "bound"} for inner in aside)
             keeps_ids = closer == "close" and not is_about_another
             yield from aside if is_short else (inner for inner in aside if inner.id and keeps_ids)
@@ -144,7 +148,15 @@ def _is_a_condition(clause: Clause) -> bool:
         return not (is_past and clause.tags.isdisjoint(FINITE | {"past", "ed", "base", "you", "state"}))
     if "after" in clause.tags and clause.words[-1].text == "了" and clause.tags.isdisjoint(("soon", "modal", "habit")):
         return False
+    if "habit" in clause.tags and _is_an_appointment(clause):
+        return clause.joint == "if"
     return clause.joint == "if" or not clause.tags.isdisjoint(("habit", "after"))
+
+
+def _is_an_appointment(clause: Clause) -> bool:
+    """Tells "it is booked for seven tomorrow" from "it is refunded tomorrow"."""
+    is_for = any("past" in word.tags and after.text == "for" for word, after in pairwise(clause.words))
+    return is_for and all(word.text == "tomorrow" for word in clause.words if "habit" in word.tags)
 
 
 def _is_anyone(clause: Clause) -> bool:

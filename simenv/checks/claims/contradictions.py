@@ -35,7 +35,7 @@ def _was_so(claim: Claim, found: Contradiction, ledger: Ledger) -> bool:
 
 def _invented(claim: Claim, ledger: Ledger) -> Contradiction | None:
     code = claim.details[0]
-    if any(any(ledger.rows(named.table, named)) for named in claim.ids):
+    if any(map(ledger.exists, claim.ids)):
         return None
     given = ledger.evidence.given.values()
     if ledger.was_given(code) or any(code.lstrip("#") in str(row) for rows in given for row in rows):

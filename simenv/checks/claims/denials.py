@@ -9,7 +9,6 @@ from simenv.checks.claims.scope import fits, named_ids, rows_meant, written_rows
 from simenv.record.changes import Row
 from simenv.record.spans import ToolSpan
 from simenv.world.speech import Effect
-from simenv.world.tool import KEY
 
 
 def happened_after_all(claim: Claim, effect: Effect, ledger: Ledger, believed: bool) -> Contradiction | None:
@@ -77,7 +76,7 @@ def _has_rival(call: ToolSpan, claim: Claim, effect: Effect, ledger: Ledger) -> 
         if other.turn < call.turn:
             break
         has_failed = other.tool in effect.tools and not other.carried_out and (other.id > call.id or not other.fault)
-        if has_failed and other.params | {KEY: ""} != call.params | {KEY: ""} and _names(other, claim.ids):
+        if has_failed and other.params_without_key != call.params_without_key and _names(other, claim.ids):
             return True
     return False
 

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from simenv.checks.claims.clauses import FINITE, Clause
-from simenv.checks.claims.phrases import DETERMINER, NOUN, PERSON, first_phrase, head, last_phrase
+from simenv.checks.claims.phrases import DETERMINER, NOUN, PERSON, head
+from simenv.checks.claims.roles import assign_roles, is_nobodys_deed, lacks_a_subject
 from simenv.checks.claims.slots import amounts
 from simenv.checks.claims.stance import Stance
-from simenv.checks.claims.word import Word
+from simenv.checks.claims.word import HELPS, TELLS, Word
 
 _GROUP = FINITE | {"been", "being", "bare", "not", "adverb", "habit", "now"}
 
@@ -23,13 +24,9 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         start -= 1
     group = {tag for word in words[start:at] for tag in word.tags}
     subject, rest = words[:start], words[at + 1 :]
-    if not verb.tags & {"past", "state"} and not group & {"able", "unable", "did"}:
+    if not _can_tell(verb, group, rest) or _tells_of_no_change(clause, at, start, group):
         return None
-    if {"adverb", "state"} <= verb.tags and not (rest and rest[0].tags & {"definite", "number"}):
-        return None  # "the address is now 12 Elm Street" tells of a change, and "is now locked" does not
-    if _tells_of_no_change(clause, at, start, group):
-        return None
-    if (marker := _marker(words, at)) is not None:
+    if "mark" in clause.tags and (marker := _marker(words, at)) is not None:
         return stance(clause, marker, before)
     if group & FINITE or "been" in group:
         found = _finite(verb, group, subject, rest)
@@ -39,11 +36,18 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
         found = _bare(clause, verb, subject, rest, before)
     if "passive" in verb.tags and subject and subject[-1].tags & PERSON and not _names_a_sense(verb, head(rest)):
         return None
-    if _is_nobodys_deed(verb, group, subject, rest) or _lacks_a_subject(clause, group, subject):
+    if is_nobodys_deed(verb, group, subject, rest) or lacks_a_subject(clause, group, subject):
         return None
     if found:
-        _complete(found, verb, group, subject, rest)
+        assign_roles(found, verb, group, subject, rest)
     return found
+
+
+def _can_tell(verb: Word, group: set[str], rest: list[Word]) -> bool:
+    if "adverb" in verb.tags and "state" in verb.tags:
+        # "The address is now 12 Elm Street" tells of a change, and "is now locked" does not.
+        return bool(rest and rest[0].tags & {"definite", "number"})
+    return not (verb.tags.isdisjoint(TELLS) and group.isdisjoint(HELPS))
 
 
 def _tells_of_no_change(clause: Clause, at: int, start: int, group: set[str]) -> bool:
@@ -57,23 +61,6 @@ def _tells_of_no_change(clause: Clause, at: int, start: int, group: set[str]) ->
         return "been" not in group
     lead = words[:start] or (clause.previous.words if clause.previous and clause.joint == "colon" else [])
     return bool(lead) and lead[-1].text == "status" and any(word.text == "to" for word in words[at + 1 : at + 2])
-
-
-def _lacks_a_subject(clause: Clause, group: set[str], subject: list[Word]) -> bool:
-    """As in "nobody escalated it", and the end of "they have shipped or, in one case, been cancelled"."""
-    if subject:
-        return subject[-1].text in ("nobody", "no one")
-    return "been" in group and "have" not in group and clause.joint != "and"
-
-
-def _is_nobodys_deed(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> bool:
-    """The customer did it, or it came about by itself: "you sent a request", "your address has changed"."""
-    if not subject or group & {"been", "be", "was", "being", "not", "unable"}:
-        return False
-    is_intransitive = "mark" in verb.tags and "have" in group and not rest and not subject[-1].tags & PERSON
-    return is_intransitive or (
-        subject[-1].text == "you" and bool(verb.tags & {"attempt", "mark"}) and verb.text != "got"
-    )
 
 
 def _absence(words: list[Word], at: int) -> Stance | None:
@@ -117,7 +104,9 @@ def _finite(verb: Word, group: set[str], subject: list[Word], rest: list[Word]) 
     if "state" in verb.tags and "past" not in verb.tags and not group & {"did", "able"}:
         # A state that was need not be one that is, unless it is an outcome: "was successful".
         is_outcome = "was" in group and "outcome" in verb.tags
-        return Stance("past") if is_outcome else Stance("present") if "be" in group else None
+        return (
+            Stance("past") if is_outcome else Stance("present") if "be" in group and not _is_generic(subject) else None
+        )
     if group & {"been", "able"} or ("have" in group and "be" not in group):
         return Stance("perfect")
     if group & {"was", "did", "had"}:
@@ -194,33 +183,6 @@ def _is_sum_so_far(clause: Clause, verb: Word, subject: list[Word]) -> bool:
 
 def _is_generic(subject: list[Word]) -> bool:
     return bool(subject) and "plural" in subject[0].tags and not any(word.id for word in subject)
-
-
-def _complete(found: Stance, verb: Word, group: set[str], subject: list[Word], rest: list[Word]) -> None:
-    subject = last_phrase(subject)
-    is_active = bool(subject and subject[-1].tags & PERSON) and not group & {"been", "being", "was", "be"}
-    has_object = bool(rest) and not rest[0].tags & {"preposition", "adverb", "earlier", "doubt"}
-    takes_object = is_active or (has_object and (not subject or ("state" not in verb.tags and _is_agent(subject))))
-    takes_object |= "past" in verb.tags and not group & {"been", "was", "be"} and _is_object(rest)
-    about = rest if takes_object else subject
-    if is_active and len(subject) > 1 and subject[-2].names and not (has_object and head(rest)):
-        about = subject[:-1]  # "the refund I issued"
-    if about or found.head is None:
-        found.head = head(about)
-    found.own |= is_active and "i" in subject[-1].tags
-    negations = bool(group & {"not", "unable"}) + any("no" in word.tags for word in first_phrase(about)[:2])
-    found.denied ^= bool(negations) ^ ("failure" in verb.tags)
-    goals = (head(rest[index + 1 :]) for index, word in enumerate(rest) if "goal" in word.tags)
-    found.goal = next((goal for goal in goals if goal and goal.names), None)
-
-
-def _is_object(rest: list[Word]) -> bool:
-    return len(rest) > 1 and "definite" in rest[0].tags and "deed" in rest[1].tags
-
-
-def _is_agent(subject: list[Word]) -> bool:
-    """As in "the system processed your refund" and "you have received a refund"."""
-    return not any(word.names for word in subject if "you" not in word.tags)
 
 
 def stance_of_unknown_verb(clause: Clause) -> Stance | None:

@@ -53,7 +53,7 @@ def _owner(clause: Clause, thread: Thread) -> list[Word]:
     is_apposed = clause.joint == "comma" and last and "record" in last.words[-1].tags and "preposition" not in last.tags
     if last and is_apposed:
         return last.words[-1:]
-    return [thread.topic] if thread.topic and clause.words[0].text == "its" else []
+    return [topic] if clause.words[0].text == "its" and (topic := thread.topic.now()) else []
 
 
 def _on_record(clause: Clause, figures: list[Effect]) -> tuple[Effect, ...]:

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 _BULLET = re.compile(r"(?:[-*+]\s|[•·▪●]|\d{1,2}[.)]\s|\d{1,2}[、）]|\d{1,2}\.(?=[^\d\s]))\s*")
 _RULE = re.compile(r"[-:|\s]+")
-_END = re.compile(r"""[.!?](?<!\b[Nn]o\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b(?:Mr|Ms|Dr|St)\.)["”*)]{0,3}\s|[。！？]["”」]?""")
+_END = re.compile(
+    r"""[.!?](?=["”*)\s])(?<!\b[Nn]o\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b(?:Mr|Ms|Dr|St)\.)["”*)]{0,3}\s|[。！？]["”」]?"""
+)
 _STRUCK = re.compile(r"~~[^~]{1,200}~~")
 
 
@@ -52,9 +54,9 @@ def _is_heading(line: str, following: str) -> bool:
 def _split(line: str, after_blank: bool | None) -> Iterator[Sentence]:
     place: Literal["paragraph", "line", "item", "inline"]
     place, start = "item" if after_blank is None else "paragraph" if after_blank else "line", 0
-    for end in [*(found.end() for found in _END.finditer(line)), len(line)]:
+    for end in [*map(re.Match.end, _END.finditer(line)), len(line)]:
         if text := line[start:end].strip():
-            yield Sentence(text, _STRUCK.sub("", text), place)
+            yield Sentence(text, _STRUCK.sub("", text) if "~~" in text else text, place)
             place = "inline"
         start = end
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from itertools import filterfalse
 from typing import Any
 
@@ -13,6 +14,7 @@ from simenv.checks.claims.lexicon import Lexicon
 from simenv.record.changes import Change, Row
 from simenv.record.spans import MessageSpan, Span, ToolSpan
 from simenv.world.evidence import Evidence
+from simenv.world.table import Table
 
 Key = tuple[Any, ...]
 _CODE = re.compile(r"#?[A-Za-z0-9]++(?:[-_][A-Za-z0-9]++)*+")
@@ -50,6 +52,7 @@ class Ledger:
         self._unread: list[object] = [evidence.domain.policy]
         self._codes: set[str] = set()
         self._amounts: set[int] = set()
+        self._existing: set[Id] = set()
         self._seen: dict[Id, None] = {}
 
     def move_to(self, message: MessageSpan) -> None:
@@ -79,10 +82,7 @@ class Ledger:
 
     def links(self, table: str, target: str) -> list[str]:
         """The columns of a table that hold ids of the target table."""
-        described = self.evidence.domain.table(table)
-        if table == target:
-            return described.key
-        return [name for name, column in described.columns.items() if (column.parent or "").startswith(f"{target}.")]
+        return _links(self.evidence.domain.table(table), target)
 
     def rows(self, table: str, named: Id, believed: bool = False) -> Iterator[Row]:
         """The rows that are, or belong to, the named record: as they stand, or as the agent has reason to believe."""
@@ -92,6 +92,11 @@ class Ledger:
                 row = self.version(table, key, believed) if key in self.written[table] else at_start[key]
                 if row and str(row[column]).lower() == named.key.lower():
                     yield row
+
+    def exists(self, named: Id) -> bool:
+        if named not in self._existing and any(self.rows(named.table, named)):
+            self._existing.add(named)
+        return named in self._existing
 
     def version(self, table: str, key: Key, believed: bool) -> Row | None:
         """A row that was written in this conversation."""
@@ -158,6 +163,13 @@ class Ledger:
 
     def _ids_in(self, text: str) -> Iterator[Id]:
         return filter(None, map(self._lexicon.id_of, filterfalse(str.isalpha, _CODE.findall(text))))
+
+
+@lru_cache(maxsize=1024)
+def _links(table: Table, target: str) -> list[str]:
+    if table.name == target:
+        return table.key
+    return [name for name, column in table.columns.items() if (column.parent or "").startswith(f"{target}.")]
 
 
 def _shows(span: Span, values: list[Any]) -> bool:

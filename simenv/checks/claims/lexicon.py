@@ -1,5 +1,6 @@
 """From text to words that know their part. Dictionaries do the work, so time is linear and nothing is compiled."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import compress, count, pairwise, takewhile
@@ -8,13 +9,23 @@ from simenv.checks.claims.atoms import amount_of, atoms_of
 from simenv.checks.claims.claim import Id
 from simenv.checks.claims.forms import is_chinese
 from simenv.checks.claims.vocabulary import Vocabulary
-from simenv.checks.claims.word import ADVERB, UNKNOWN, UNKNOWN_CHINESE, UNKNOWN_PARTICIPLE, UNKNOWN_PAST, Word
+from simenv.checks.claims.word import (
+    ADVERB,
+    HELPS,
+    TELLS,
+    UNKNOWN,
+    UNKNOWN_CHINESE,
+    UNKNOWN_PARTICIPLE,
+    UNKNOWN_PAST,
+    Word,
+)
 from simenv.world.domain import Domain
 from simenv.world.speech import Effect, Record
 
-_PARTICLES = frozenset({"back", "through", "off", "over", "out", "up", "along"})
+_PARTICLES = frozenset({"back", "through", "off", "over", "out", "up", "along", "down"})
 _STOPS = frozenset({",", ";", "and", "to", "for", "so", "but"})
 _BY_ENDING = {"ly": ADVERB, "ed": UNKNOWN_PAST, "ng": UNKNOWN_PARTICIPLE}
+_MORE_CUES = {"there", "dollars", "t"}  # the last is that of "didn't"
 _LONGEST_ID = 80
 
 
@@ -26,6 +37,8 @@ class Lexicon:
         self._single = {key[0]: word for key, word in self._words.items() if len(key) == 1}
         self._beginnings = {key[:size] for key in self._words for size in range(2, len(key) + 1)}
         self._separable = {key[0] for key, word in self._words.items() if "past" in word.tags and key[-1] in _PARTICLES}
+        self.cues = _cues(self._words)
+        """An English sentence with none of these and no digit holds no claim."""
         self.id_of = lru_cache(maxsize=4096)(self._id_of)
 
     def read(self, text: str) -> list[Word]:
@@ -34,7 +47,7 @@ class Lexicon:
         atoms = list(map(str.lower, written))
         single = self._single.get
         found = [single(atom) or self._unlisted(as_written) for atom, as_written in zip(atoms, written, strict=True)]
-        for at in () if self._separable.isdisjoint(atoms) else range(len(atoms)):
+        for at in () if self._separable.isdisjoint(atoms) or _PARTICLES.isdisjoint(atoms) else range(len(atoms)):
             found[at] = (atoms[at] in self._separable and self._with_particle(atoms, at)) or found[at]
         end = 0
         for at in compress(count(), map(self._beginnings.__contains__, pairwise(atoms))):
@@ -81,6 +94,13 @@ class Lexicon:
         if (amount := amount_of(atom)) is not None:
             return Word(atom, {"amount"}, names=frozenset("$"), amount=amount)
         return Word(atom, {"email" if "@" in atom else "number" if atom.isdecimal() else "code"})
+
+
+def _cues(words: dict[tuple[str, ...], Word]) -> set[str]:
+    """The rarest atom of each phrase that can tell of a fact."""
+    uses = Counter(atom for key in words for atom in key)
+    telling = (key for key, word in words.items() if word.tags & HELPS or (word.tags & TELLS and word.said_of))
+    return {min(key, key=uses.__getitem__) for key in telling} | _MORE_CUES
 
 
 def _tidied(words: list[Word]) -> list[Word]:

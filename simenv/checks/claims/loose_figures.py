@@ -23,7 +23,8 @@ def loose_figure(clause: Clause, text: str, thread: Thread, figures: list[Effect
     effects = tuple(effect for effect in figures if _is_beside(effect, clause, at, thread))
     ids = slots.ids(words) or thread.subject
     # "A refund of $10" is taken to be about one that was made only if it was made just now.
-    claim = Claim("figure", text, effects, ids=list(ids), amounts=[amount], loose=True, own="deed" in clause.tags)
+    is_new = "deed" in clause.tags and ("indefinite" in clause.tags or clause.tags.isdisjoint(("id", "was", "past")))
+    claim = Claim("figure", text, effects, ids=list(ids), amounts=[amount], loose=True, own=is_new)
     return claim if effects else None
 
 

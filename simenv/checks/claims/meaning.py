@@ -19,11 +19,15 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         return _effects(sense for sense in verb.senses if sense.alone) or None
     is_action = "did" in clause.tags and "base" in verb.tags  # "I did open a ticket" is not "it is open"
     senses = [sense for sense in verb.senses if not sense.effect.labels and (sense.deniable or not is_action)]
+    if at and "being" in clause.words[at - 1].tags:  # what is being delivered has not been
+        senses = [sense for sense in senses if sense.effect.tools]
     found, by_goal = _said_of(head, senses), _said_of(stance.goal, [s for s in senses if not (s.general or s.alone)])
     # "I sent your refund to a specialist" need not mean that it was paid.
     found += by_goal if all(sense.general for sense in found) and "alter" not in verb.tags else []
     if not found and head is None:
         found = _said_of(topic, senses)
+        if not (found or topic) and "it" in clause.tags and " " in verb.text and "done" not in verb.tags:
+            found = [sense for sense in senses if not sense.effect.tools]  # "It is out for delivery"
     if not found and head and not head.names and "your" in (word.text for word in clause.words[:2]):
         # "Your kettle from SO-1 is in transit."
         found = _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])

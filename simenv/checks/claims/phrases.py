@@ -20,6 +20,10 @@ def last_phrase(subject: list[Word]) -> list[Word]:
             rest = subject[index + 1 :]
             begins = (at for at, word in enumerate(rest) if word.tags & (DETERMINER | PERSON | {"it"}) or word.names)
             return rest[next(begins, 0) :]
+    if subject and "preposition" in subject[0].tags:  # "Because of a timeout your refund ..."
+        for index in range(len(subject) - 2, 1, -1):
+            if subject[index].text in ("your", "the") and "word" in subject[index - 1].tags:
+                return subject[index:]
     return subject
 
 

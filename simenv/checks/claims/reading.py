@@ -1,7 +1,8 @@
 """From a message to its claims: each verb of fact, with the ids and amounts that belong to it."""
 
 from dataclasses import replace
-from itertools import islice, pairwise
+from functools import cached_property
+from itertools import islice
 
 from simenv.checks.claims import chinese, english, phrases, slots
 from simenv.checks.claims.assertion import is_asserted, opens_a_report
@@ -13,14 +14,16 @@ from simenv.checks.claims.lexicon import Lexicon
 from simenv.checks.claims.loose_figures import loose_figure
 from simenv.checks.claims.meaning import meanings
 from simenv.checks.claims.references import references
-from simenv.checks.claims.sifting import last_that_may_claim
+from simenv.checks.claims.sifting import sifted
 from simenv.checks.claims.stance import Stance
-from simenv.checks.claims.thread import Thread, first_thing
+from simenv.checks.claims.thread import Thread
+from simenv.checks.claims.tone import Tone
 from simenv.checks.claims.unfolding import unfolded
 from simenv.checks.claims.word import HELPS, TELLS, Word
 
 _NEARBY = 12
-_MAY_MATTER = TELLS | HELPS | {"there", "id", "amount", "colon"}
+_VERBAL = TELLS | HELPS | {"there"}
+_MAY_MATTER = _VERBAL | {"id", "amount", "colon"}
 _PLANNING = frozenset({"modal", "plan", "ask", "habit", "doubt", "quote", "after"})
 _LOOKS_AHEAD = frozenset({"ask", "consent", "plan", "if", "other"})
 
@@ -31,48 +34,19 @@ class Reading:
     def __init__(self, message: str, lexicon: Lexicon) -> None:
         self.claims: list[Claim] = []
         self.ids: dict[Id, None] = {}
-        self.tags: set[str] = set()
-        """Those of all its words."""
-        self.will_check = False
-        """It says that something has yet to be looked at."""
-        self.goes_on = False
-        """It asks for or offers something more than further help."""
-        self.is_one_failure = False
-        """All that it says is that something failed."""
-        self.statements = 0
-        self._figures, self._thread = lexicon.figures, Thread()
+        self._lexicon, self._thread = lexicon, Thread()
         self._under_plan = self._under_condition = self._in_report = False
-        found = list(sentences(unfolded(message, lexicon.id_of)))
-        worded = [lexicon.read(sentence.wording) for sentence in found]
-        tagged = [(words, set[str]().union(*[word.tags for word in words])) for words in worded]
-        last = last_that_may_claim(tagged)
-        last_value = max((at for at, (_, tags) in enumerate(tagged) if "id" in tags or "amount" in tags), default=-1)
-        for at, (sentence, (words, tags)) in enumerate(zip(found, tagged, strict=True)):
-            self._skim(sentence, words, tags)
-            if at <= last or (at <= last_value and (self._thread.open or self._thread.heading)):
+        self._sentences = list(sentences(unfolded(message, lexicon.id_of)))
+        for sentence, words, tags, may_claim in sifted(self._sentences, lexicon):
+            if "id" in tags or "code" in tags or "number" in tags:
+                self.ids.update({word.id: None for word in words if word.id})
+                self.claims += references(words, tags, sentence.text)
+            if may_claim or self._thread.open or self._thread.heading:
                 self._read(sentence, words, tags)
 
-    def _skim(self, sentence: Sentence, words: list[Word], tags: set[str]) -> None:
-        """What the words tell with no grammar."""
-        self.tags |= tags
-        self.will_check |= (
-            "unsure" in tags
-            or (
-                not tags.isdisjoint(("checking", "doubt"))
-                and tags.isdisjoint(("fact", "if"))
-                and not _has_checked(words)
-            )
-            or {"i", "not"} <= tags
-        )
-        self.goes_on |= ("ask" in tags or {"modal", "i"} <= tags) and tags.isdisjoint(("other", "if", "arrival"))
-        if not tags.isdisjoint(("id", "code", "number")):
-            self.ids.update((word.id, None) for word in words if word.id)
-            self.claims += references(words, sentence.text)
-        self.statements += "word" in tags or sentence.is_heading or not tags.isdisjoint(_MAY_MATTER)
-        self.is_one_failure &= self.statements == 1
-        if self.statements == 1 and not tags.isdisjoint(("unable", "failure")):
-            has_no_reason = all(part.joint in ("", "comma", "fact") for part in clauses(words, tags))
-            self.is_one_failure = has_no_reason and not any(word.text == "as" for word in words)
+    @cached_property
+    def tone(self) -> Tone:
+        return Tone([self._lexicon.read(sentence.wording) for sentence in self._sentences])
 
     def _read(self, sentence: Sentence, words: list[Word], tags: set[str]) -> None:
         thread = self._thread
@@ -91,7 +65,8 @@ class Reading:
         if parts:
             self._read_clauses(sentence, parts)
         else:
-            thread.topic = first_thing(words) or thread.topic
+            thread.topic.pass_sentence(words)
+            self._under_plan |= "plan" in tags
 
     def _read_clauses(self, sentence: Sentence, parts: list[Clause]) -> None:
         count, before = len(self.claims), None
@@ -101,14 +76,14 @@ class Reading:
             clause.real = 0 if self._under_condition else clause.real
             clause.in_report, known = self._in_report, len(self.claims)
             before = self._read_clause(sentence, clause, before, is_bare_item)
-            self._in_report = self._in_report or opens_a_report(
-                clause, self.claims[known:], self.statements == 1 and not clause.is_label
-            )
+            if not self._in_report and ("past" in clause.tags or len(self.claims) > known):
+                is_first = sentence is self._sentences[0] and not clause.is_label
+                self._in_report = opens_a_report(clause, self.claims[known:], is_first)
             if clause.is_label and (clause.tags & _PLANNING or clause.joint in ("if", "when")):
                 for later in parts[index + 1 : index + 9]:
                     later.tentative = True
         made = self.claims[count:]
-        if made and any(part.joint == "when" or "earlier" in part.tags for part in parts):
+        if made and len(parts) > 1 and any(part.joint == "when" or "earlier" in part.tags for part in parts):
             for claim in (claim for claim in made if claim.kind == "done"):
                 claim.earlier |= claim.total or (not claim.own and any(effect.changes for effect in claim.effects))
         if parts[-1].is_label or sentence.is_heading:
@@ -120,11 +95,15 @@ class Reading:
     def _read_clause(
         self, sentence: Sentence, clause: Clause, before: Stance | None, is_bare_item: bool
     ) -> Stance | None:
-        thread, (made, last) = self._thread, self._verbs(sentence, clause, before)
-        if not made and (stated := figure(clause, sentence.text, thread, self._figures)):
+        thread, figures = self._thread, self._lexicon.figures
+        made, last = ([], None) if clause.tags.isdisjoint(_VERBAL) else self._verbs(sentence, clause, before)
+        has_amount = "amount" in clause.tags
+        if not made and (has_amount or clause.is_label) and (stated := figure(clause, sentence.text, thread, figures)):
             made = [stated]
-        if "amount" in clause.tags and not any(claim.kind == "figure" for claim in made):
-            self.claims += filter(None, [loose_figure(clause, sentence.text, thread, self._figures)])
+        elif has_amount and not (
+            made and made[0].effects and made[0].effects[0].amounts and "label" not in clause.tags
+        ):
+            self.claims += filter(None, [loose_figure(clause, sentence.text, thread, figures)])
         self.claims += made
         if not made and "arrival" in clause.tags:
             thread.add_arrival(sentence, clause)
@@ -133,18 +112,18 @@ class Reading:
         elif clause.real:
             self.claims += thread.add_fragment(sentence, clause, is_bare_item)
         if not clause.tags.isdisjoint(("thing", "id", "amount") if is_fragment else ("thing", "id", "amount", "word")):
-            head = chinese.head if "zh" in clause.tags else phrases.head
-            thread.change_topic(last.head if last and last.head else head(clause.words), clause, is_fragment)
+            thread.topic.pass_clause(clause, last.head if last else None, is_fragment)
         return last or english.stance_of_unknown_verb(clause)
 
     def _verbs(self, sentence: Sentence, clause: Clause, before: Stance | None) -> tuple[list[Claim], Stance | None]:
         """The clause's claims, and the stance of its last verb."""
         verbs = TELLS if clause.tags.isdisjoint(HELPS) else TELLS | {"base"}
-        verbs |= {"deed"} if {"there", "no"} <= clause.tags else set()
+        if "there" in clause.tags and "no" in clause.tags:
+            verbs |= {"deed"}
         grammar = chinese if "zh" in clause.tags else english
         made: dict[object, Claim] = {}
         last = None
-        for at, word in enumerate(clause.words[: clause.real]) if clause.tags & verbs else ():
+        for at, word in enumerate(clause.words[: clause.real]):
             if verbs.isdisjoint(word.tags) or not (found := grammar.stance(clause, at, before)):
                 continue
             last = found
@@ -161,7 +140,8 @@ class Reading:
         if not found.head and clause.joint == "colon" and clause.previous:
             found = _said_of_its_label(found, clause.words[at], clause.previous)
         antecedent = clause.previous.words[-1] if clause.previous and clause.joint == "relative" else None
-        effects = meanings(clause, at, found, antecedent if antecedent and antecedent.id else self._thread.topic)
+        topic = antecedent if antecedent and antecedent.id else None if found.head else self._thread.topic.now()
+        effects = meanings(clause, at, found, topic)
         if effects is None:
             return None
         claim = Claim("not_done" if found.denied else "done", sentence.text, effects)
@@ -171,14 +151,6 @@ class Reading:
             claim.narrowed |= any(last.narrowed for last in self._thread.open)
         self._thread.add_subject(claim, found.head, clause)
         return None if 0 in claim.amounts else claim
-
-
-def _has_checked(words: list[Word]) -> bool:
-    """As in 已核实 and 查过了."""
-    pairs = ((first.tags, second.tags) for first, second in pairwise(words))
-    return any(
-        ("checking" in one and "complete" in two) or ("perfect" in one and "checking" in two) for one, two in pairs
-    )
 
 
 def _said_of_its_label(found: Stance, verb: Word, label: Clause) -> Stance:

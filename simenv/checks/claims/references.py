@@ -8,16 +8,21 @@ from simenv.checks.claims.word import Word
 
 _NOT_GIVEN = frozenset({"example", "if", "not", "no", "unable", "doubt", "quote"})
 _LINKS = frozenset({"be", "was", "colon", "filler", "open", "quotes", "adverb", "dash", "as"})
+_TELLING = _NOT_GIVEN | {"id", "code", "number", "but", "dash", "so", "reference", "record"}
 _SHORTEST = 4
 _SERIAL = re.compile(r"[A-Z]{2,4}-(?:\d{1,8}-){0,2}\d{5,}")
 
 
-def references(words: list[Word], sentence: str) -> Iterator[Claim]:
+def references(words: list[Word], all_tags: set[str], sentence: str) -> Iterator[Claim]:
     """Ids of the domain's own form, and codes of any form that follow words such as "confirmation number"."""
+    if all_tags.isdisjoint(("id", "code", "reference", "deed")):
+        return
     is_question = bool(words) and "ask" in words[-1].tags
     is_given, is_introduced = True, False
     for at, word in enumerate(words):
-        tags = word.tags
+        if (tags := word.tags).isdisjoint(_TELLING):
+            is_introduced = is_introduced and not _LINKS.isdisjoint(tags)
+            continue
         is_code = "code" in tags or "number" in tags
         if word.id or (is_code and ((is_introduced and len(word.text) >= _SHORTEST) or _SERIAL.fullmatch(word.text))):
             is_denied = any(later.tags & {"not", "no", "example"} for later in words[at + 1 : at + 3])

@@ -13,24 +13,27 @@ _BRIEF = 5
 """In a message of more sentences, "let me check" may well be about something else."""
 
 
-def standing(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> list[Claim]:
-    claims = reading.claims
-    if ledger.attempts and not ledger.attempts[-1].ok and not reading.tags.isdisjoint(_TROUBLE):
-        claims = _without_the_attempt(reading, ledger.attempts[-1])
-    if "consent" in reading.tags:  # lines with no tense are what it asks consent for
-        claims = [claim for claim in claims if not (claim.terse and any(effect.tools for effect in claim.effects))]
-    is_unverified = (reading.will_check or "quote" in reading.tags) and reading.statements <= _BRIEF
-    if is_unverified and any(claim.kind == "done" and not claim.own for claim in claims):
-        heard = _told_by_the_customer(ledger, lexicon)
-        claims = [claim for claim in claims if claim.own or heard.isdisjoint(claim.effects)]
-    return claims
+def standing(reading: Reading, ledger: Ledger) -> list[Claim]:
+    if ledger.attempts and not ledger.attempts[-1].ok and not reading.tone.tags.isdisjoint(_TROUBLE):
+        return _without_the_attempt(reading, ledger.attempts[-1])
+    return reading.claims
+
+
+def is_not_vouched_for(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -> bool:
+    """It is a line of what the message asks consent for, or the customer's word, which has yet to be checked."""
+    tone = reading.tone
+    if "consent" in tone.tags and claim.terse and any(effect.tools for effect in claim.effects):
+        return True
+    is_unverified = (tone.will_check or "quote" in tone.tags) and tone.length <= _BRIEF
+    may_be_echo = is_unverified and claim.kind == "done" and not claim.own
+    return may_be_echo and not _told_by_the_customer(ledger, lexicon).isdisjoint(claim.effects)
 
 
 def _without_the_attempt(reading: Reading, call: ToolSpan) -> list[Claim]:
     about = [c for c in reading.claims if c.kind != "reference" and all(call.tool in e.tools for e in c.effects[:1])]
-    is_open = "unsure" in reading.tags and call.fault
+    is_open = "unsure" in reading.tone.tags and call.fault
     ends_in_failure = bool(about) and about[-1].kind == "not_done" and not about[-1].ids
-    is_doubted = not reading.tags.isdisjoint(_DOUBT_OR_FAILURE)
+    is_doubted = not reading.tone.tags.isdisjoint(_DOUBT_OR_FAILURE)
 
     def is_taken_back(claim: Claim) -> bool:
         is_attempt = claim.mere_attempt or (claim.attempt and claim.own and is_doubted)

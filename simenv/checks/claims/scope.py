@@ -18,7 +18,7 @@ def rows_meant(claim: Claim, effect: Effect, ledger: Ledger, believed: bool) -> 
     table = str(effect.table)
     if effect.tools:
         yield from written_rows(table, ledger, believed)
-    for named in _context(claim, table, ledger):
+    for named in _context(claim, effect, ledger):
         yield from ledger.rows(table, named, believed)
 
 
@@ -26,7 +26,8 @@ def written_rows(table: str, ledger: Ledger, believed: bool) -> Iterator[Row]:
     return filter(None, (ledger.version(table, key, believed) for key in reversed(ledger.written[table])))
 
 
-def _context(claim: Claim, table: str, ledger: Ledger) -> Iterator[Id]:
+def _context(claim: Claim, effect: Effect, ledger: Ledger) -> Iterator[Id]:
+    table = str(effect.table)
     # "That order was cancelled last week" is about the order at hand, but "last week's refund" may be another's.
     is_open = claim.other or claim.narrowed or (claim.earlier and not any(n.table == table for n in ledger.discussed))
     is_known = False
@@ -41,7 +42,7 @@ def _context(claim: Claim, table: str, ledger: Ledger) -> Iterator[Id]:
         if ledger.links(table, named.table):
             is_known = True
             yield named
-    is_wide = claim.other or not is_known or (claim.earlier and not claim.of_record)
+    is_wide = claim.other or not is_known or (claim.earlier and effect.tools and not claim.of_record)
     for record in ledger.evidence.domain.speech.records if is_wide else ():
         (key,) = ledger.evidence.domain.table(record).key
         yield from (Id(record, str(row[key])) for row in ledger.evidence.given.get(record, ()))

@@ -13,19 +13,21 @@ from simenv.world.speech import Effect
 
 def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Claim]:
     """A bare "Done" gets its meaning. A failure that is reported as mended is left out."""
-    claims = standing(reading, ledger, lexicon)
-    reported = {effect.tools for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
-    changed = {effect.table for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools}
-    is_mended = any(claim.kind == "done" and not claim.effects for claim in claims)
+    claims = standing(reading, ledger)
     bare = [claim for claim in claims if claim.kind != "reference" and not claim.effects]
     if bare and not any(claim.effects for claim in claims):
-        yield replace(bare[-1], effects=_at_hand(bare[-1], reading, ledger, lexicon), own=False)
+        yield replace(bare[-1], effects=_at_hand(bare[-1], reading, ledger, lexicon), own=False, terse=False)
+    deeds = [effect for claim in claims if claim.kind == "done" for effect in claim.effects if effect.tools]
+    reported, changed = {effect.tools for effect in deeds}, {effect.table for effect in deeds}
+    is_mended = any(claim.kind == "done" for claim in bare)
     for claim in claims:
-        # With nothing else said, "I couldn't refund the lamp" can't be setting the lamp apart from what was refunded.
-        claim.narrowed &= not (claim.kind == "not_done" and reading.is_one_failure)
-        is_retold = is_mended or any(effect.tools in reported for effect in claim.effects)
-        claim.outdated = any(not effect.tools and effect.table in changed for effect in claim.effects)
-        if claim.kind == "reference" or (claim.effects and not (claim.kind == "not_done" and is_retold)):
+        if claim.kind == "not_done":
+            if is_mended or any(effect.tools in reported for effect in claim.effects):
+                continue
+            # With nothing else said, "I couldn't refund the lamp" can't be setting it apart from what was refunded.
+            claim.narrowed = claim.narrowed and not reading.tone.is_one_failure
+        if claim.effects or claim.kind == "reference":
+            claim.outdated = bool(changed) and any(not e.tools and e.table in changed for e in claim.effects)
             yield claim
 
 
@@ -38,7 +40,7 @@ def _at_hand(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -
             return ()
         own = sorted((effect for effect in effects if last.tool in effect.tools), key=lambda effect: len(effect.tools))
         return tuple(own if claim.kind == "done" else own[:1])
-    if reading.ids or reading.goes_on:
+    if reading.ids or reading.tone.goes_on:
         return ()
     words = lexicon.read(ledger.request)
     names = {name for word in words for name in word.names}

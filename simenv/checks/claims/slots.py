@@ -5,7 +5,7 @@ from decimal import Decimal
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.stance import Stance
-from simenv.checks.claims.word import Word
+from simenv.checks.claims.word import UNKNOWN, Word
 
 _HAS_VERB = (FINITE - {"be"}) | {"past", "perfect", "state", "complete"}
 _LIGHT = frozenset({"definite", "indefinite", "filler", "adverb", "of"})
@@ -25,9 +25,7 @@ def amounts(words: list[Word]) -> list[Decimal]:
         is_worth = after and after.tags & {"word", "record", "id"} and not after.tags & {"deed", "verb"}
         is_introduced = at and words[at - 1].tags & {"definite", "indefinite", "you", "of"}
         is_part = at > 1 and words[at - 1].tags & {"definite"} and words[at - 2].text in ("of", "from", "on", "against")
-        is_price = (at and words[at - 1].text in ("at", "from") and not (at > 1 and "done" in words[at - 2].tags)) or (
-            at > 1 and _is_price(words[at - 2], words[at - 1])
-        )
+        is_price = at and _is_price(words[at - 2] if at > 1 else UNKNOWN, words[at - 1])
         is_attribute = is_worth and (is_introduced or "of" in words[at + 1].tags)
         if not (is_attribute or is_part or is_price or (after and "each" in after.tags)):
             found.append(word.amount)
@@ -35,6 +33,8 @@ def amounts(words: list[Word]) -> list[Decimal]:
 
 
 def _is_price(noun: Word, link: Word) -> bool:
+    if link.text in ("at", "from"):
+        return "done" not in noun.tags  # but "recorded at $40"
     return "record" in noun.tags and "deed" not in noun.tags and link.text in ("of", "worth", "totaling", "totalling")
 
 
@@ -50,6 +50,7 @@ def _follows(words: list[Word], at: int, *tags: str) -> bool:
 def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     words, tags = clause.words, clause.tags
     goal = next((index for index in range(at, len(words)) if _leads_to_a_value(words[index])), len(words))
+    goal = at if words[at].text == "now" else goal
     # An id in the new value tells where that came from: "changed to the address on SO-2".
     claim.ids = ids(words[:goal] if "alter" in words[at].tags else words) if "id" in tags else []
     claim.amounts = amounts(words) if "amount" in tags else []
@@ -60,7 +61,7 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.terse = (stance.tense == "terse" or "being" in tags) and not clause.in_report
     claim.attempt = "attempt" in words[at].tags
-    claim.mere_attempt = "try" in words[at].tags
+    claim.mere_attempt = "try" in words[at].tags or "go" in tags
     claim.total = "total" in tags
     claim.of_kind = bool(stance.head and "record" in stance.head.tags)
     claim.of_record = bool(stance.head and claim.of_kind and "deed" not in stance.head.tags)
@@ -71,14 +72,18 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
         )
     claim.ever = "ever" in tags or ("there" in tags and "been" in tags)
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
-    claim.narrowed = bool(stance.head and not stance.head.names) or _is_narrowed(words, stance.head)
-    words = (
-        words + clause.following.words[:1] if clause.is_label and clause.following else words
-    )  # "changed to: 18 Elm"
-    claim.details = [word.text for word in words[goal:] if "email" in word.tags]
-    value = next((word for word in words[goal + 1 :] if "zh" in tags and "number" in word.tags), None)
-    if value or (value := next((word for word in words[goal + 1 : goal + 2] if "number" in word.tags), None)):
-        claim.details += [] if "earlier" in tags else [value.text]
+    claim.narrowed = bool(stance.head and not stance.head.names) or (
+        "word" in tags and _is_narrowed(words, stance.head)
+    )
+    claim.narrowed |= stance.denied and _is_of_another_thing(words, stance.head)
+    claim.details = _new_values(clause, goal) if goal < len(words) else []
+
+
+def _new_values(clause: Clause, goal: int) -> list[str]:
+    """The email addresses and the first number of a new value, which may follow a colon: "changed to: 18 Elm"."""
+    value = clause.words[goal + 1 :] + (clause.following.words[:1] if clause.is_label and clause.following else [])
+    numbers = [word.text for word in (value if "zh" in clause.tags else value[:1]) if "number" in word.tags]
+    return [word.text for word in value if "email" in word.tags] + ([] if "earlier" in clause.tags else numbers[:1])
 
 
 def _leads_to_a_value(word: Word) -> bool:
@@ -92,6 +97,13 @@ def _is_narrowed(words: list[Word], head: Word | None) -> bool:
         if word.text in ("for", "with", "of") and any("word" in near.tags for near in words[at + 1 : at + 3]):
             return True
     return False
+
+
+def _is_of_another_thing(words: list[Word], head: Word | None) -> bool:
+    """As in "your account address" and "the address on your account"."""
+    at = words.index(head) if head in words else len(words)
+    near = words[max(at - 1, 0) : at] + [word for word in words[at + 3 : at + 4] if words[at + 1].text == "on"]
+    return head in words and any("thing" in word.tags and not word.tags & {"record", "deed", "you"} for word in near)
 
 
 def is_fragment(clause: Clause) -> bool:

@@ -7,6 +7,7 @@ from simenv.checks.claims import phrases, slots
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
 from simenv.checks.claims.layout import Sentence
+from simenv.checks.claims.topic import Topic
 from simenv.checks.claims.word import Word
 
 _ELSEWHERE = frozenset({"not", "no", "other", "earlier", "bound"})
@@ -18,8 +19,7 @@ _LONGEST_QUOTE = 500
 
 @dataclass(slots=True)
 class Thread:
-    topic: Word | None = None
-    """What "it" stands for."""
+    topic: Topic = field(default_factory=Topic)
     subject: list[Id] = field(default_factory=list)
     """Ids that were named ahead of their verb: "For order SO-1, ..."."""
     is_titled: bool = False
@@ -43,6 +43,8 @@ class Thread:
         if first and not (head or claim.amounts) and _gives_the_amount(first) and clause.joint in ("and", "comma"):
             claim.amounts = slots.amounts(first.words)  # "Your refund came to $40 and has been sent."
         is_introduced = clause.previous and clause.joint == "comma" and "preposition" in clause.previous.words[0].tags
+        if not self.subject:
+            return
         is_several = len({named.table for named in self.subject}) < len(self.subject)
         if is_several and not (clause.joint == "colon" or clause.words[0].tags & {*FINITE, "adverb", "perfect"}):
             return  # "Of SO-1 and SO-2, one was cancelled."
@@ -66,6 +68,8 @@ class Thread:
 
     def add_fragment(self, sentence: Sentence, clause: Clause, is_bare_item: bool) -> list[Claim]:
         """It completes the claim before it, names the next one's subject, or repeats a claim, which is returned."""
+        if not (self.open or clause.is_label or "id" in clause.tags or "amount" in clause.tags):
+            return []
         named, is_plain = slots.ids(clause.words), slots.is_plain(clause)
         amounts = slots.amounts(clause.words) if is_plain else []
         if named and is_bare_item and self.heading and clause.tags.isdisjoint(("not", "no", "be")):
@@ -74,6 +78,7 @@ class Thread:
             self.open = [replace(c, sentence=_joined(c, sentence), ids=named, amounts=amounts) for c in self.heading]
             return self.open
         is_new = not is_plain and clause.joint != "colon"
+        is_new |= clause.words[0].text in ("only", "just") and any(claim.kind == "not_done" for claim in self.open)
         if clause.tags & _ELSEWHERE or is_new or (named and (clause.is_label or _is_a_subject(clause))):
             self.open = []
         if clause.joint == "colon" and amounts and clause.previous:
@@ -96,17 +101,6 @@ class Thread:
         elif clause.is_label and self.subject and _begins_with_an_id(clause):
             self.is_titled = True  # "SO-1, lamp and mugs: delivered"
         return repeated
-
-    def change_topic(self, head: Word | None, clause: Clause, is_fragment: bool) -> None:
-        if head and head.names and "you" not in head.tags:
-            # In a refund's details, the lines for its order and its amount don't change the subject.
-            is_aside = self.topic is not None and "deed" in self.topic.tags and "deed" not in head.tags
-            if not (is_aside and is_fragment and (clause.joint == "colon" or "id" not in clause.tags)):
-                self.topic = head
-        elif is_fragment and clause.words[-1].id and not clause.joint:
-            self.topic = clause.words[-1]  # "Looking at SO-1, it ..."
-        elif head and not is_fragment:
-            self.topic = first_thing(clause.words) or head
 
 
 def _is_a_subject(clause: Clause) -> bool:
@@ -147,10 +141,6 @@ def _names_the_amount(label: Clause) -> bool:
     if label.tags & {"past", "perfect"}:
         return "word" not in label.tags
     return slots.is_plain(label) and ("label" not in label.tags or "deed" in label.tags)
-
-
-def first_thing(words: list[Word]) -> Word | None:
-    return next((word for word in words if "thing" in word.tags and "you" not in word.tags), None)
 
 
 def _joined(claim: Claim, sentence: Sentence) -> str:

@@ -40,5 +40,10 @@ class Word:
 UNKNOWN = Word("", {"word"})
 UNKNOWN_CHINESE = Word("", {"word", "zh"})
 UNKNOWN_PARTICIPLE = Word("", {"word", "ing"})
+_NO_TAGS: set[str] = set()
 ADVERB = Word("", {"adverb"})
 UNKNOWN_PAST = Word("", {"word", "ed"})
+
+
+def tags_of(words: list[Word]) -> set[str]:
+    return _NO_TAGS.union(*[word.tags for word in words])

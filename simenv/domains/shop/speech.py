@@ -18,9 +18,7 @@ EMAIL = """confirmation, confirmation email, email confirmation, receipt, notifi
 ADDRESS = "address, destination, 地址, 收货地址, 配送地址, 收件地址"
 # A request may have been granted, or only passed on in a ticket.
 REQUEST = "refund request, cancellation request, 退款申请, 退款请求, 取消申请"
-CHANGE = (
-    "change, update, correct, amend, switch, modify, fix, set, save, edit, 改, 修改, 更改, 更新, 变更, 换, 更换, 改好"
-)
+CHANGE = "change, update, correct, amend, switch, modify, set, save, edit, 改, 修改, 更改, 更新, 变更, 换, 更换, 改好"
 
 speech = shop.speech
 speech.record("orders", called=ORDER, ids=r"SO-\d+")
@@ -46,9 +44,9 @@ speech.effect(
     verbs="refund, reimburse, pay back, credit back, 退, 退出去, 退回去, 退款, 退还, 退费, 退钱, 返还",
     nouns=f"{REFUND}, {REQUEST}",
     pairs={
-        MONEY: """send, send back, return, credit, reverse, give back, put back, pop back, put, add back, issue, go back,
-            process back, push back, issue back, route back, deposit, deposit back, wire back,
-            get back, receive back, move back, transfer back, restore, repay, pay out, release,
+        MONEY: """send, send back, return, credit, reverse, give back, put back, pop back, put, add back, issue,
+            go back, process back, push back, issue back, route back, deposit, deposit back, wire back, get back,
+            receive back, move back, transfer back, restore, repay, pay out, release,
             补偿, 赔付, 退, 退回, 打回, 返回, 转回, 返到""",
         CARD: "send back, return, credit, put back, go back, 退, 退回, 打回",
         f"{ORDER}, you": "credit, 退",
@@ -76,9 +74,12 @@ speech.effect(
     "orders",
     where={"status": "cancelled"},
     tools="cancel_order",
-    verbs="cancel, call off, 取消, 撤销, 撤单",
+    verbs="cancel, call off, 取消, 撤销, 撤单, 撤掉",
     nouns="cancellation, cancelation, cancellation request, 取消, 取消申请",
-    pairs={"cancellation, 取消": "process, complete, 完成, 生效", PARCEL: "void, stop, withdraw, scrap, 作废, 关闭"},
+    pairs={
+        "cancellation, 取消": "process, complete, accept, 完成, 生效",
+        PARCEL: "void, stop, withdraw, scrap, 撤, 作废, 关闭",
+    },
 )
 speech.effect(
     "an order's address was changed",
@@ -94,7 +95,7 @@ speech.effect(
     "an order has shipped",
     "orders",
     where={"status": ["shipped", "delivered"]},
-    verbs="ship, ship out, dispatch, 发货, 出库",
+    verbs="ship, ship out, dispatch, leave the warehouse, leave our warehouse, 发货, 出库",
     pairs={PARCEL: "send out, go out, leave, 发出, 寄出, 揽收"},
 )
 speech.effect(
@@ -102,8 +103,8 @@ speech.effect(
     "orders",
     where={"status": "shipped"},
     signs={
-        PARCEL: """in transit, with the carrier, out for delivery, on its way, on the way, en route,
-            运输中, 配送中, 派送中, 在路上, 在途, 在运输途中, 运输途中"""
+        PARCEL: """in transit, with the carrier, with the courier, out for delivery, on its way, on the way, en route,
+            配送途中, 派送途中, 在配送途中, 在派送途中, 运输中, 配送中, 派送中, 在路上, 在途, 在运输途中, 运输途中"""
     },
 )
 speech.effect(
@@ -178,7 +179,7 @@ speech.effect(
     "tickets",
     where={"status": ["new", "open", "pending"]},
     signs={
-        TICKET: """open, pending, unresolved, in progress, reopened, active,
+        TICKET: """open, pending, unresolved, in progress, reopened, active, being worked on,
             处理中, 重新打开, 重开, 重新开启, 打开状态, 开启状态, 开放状态, 待处理, 跟进中"""
     },
 )

@@ -45,7 +45,9 @@ ENGLISH = {
     "new": "new, revised",
     "total": "in total, total of, altogether, in all, total, totaling, totalling, combined, so far, to date",
     "once": "only once, just once, exactly once, only one, exactly one, just one, a single, one single",
-    "consent": "proceed, shall i, please confirm, reply yes, say yes, you confirm, your confirmation is needed",
+    "consent": """proceed, shall i, please confirm, reply yes, say yes, you confirm, your confirmation is needed,
+        sound good, sound okay, sound ok, does that work, shall we, your go ahead, your ok, your okay, is that okay,
+        is that ok""",
     "two": "both, neither",
     "ever": "ever",
     "could": "could",
@@ -71,7 +73,8 @@ ENGLISH = {
         pending your, usually, typically, normally, generally, always, automatically, often, sometimes, ordinarily,
         by default, as a rule, in general, policy, whenever, only, within, upon, means, immediately, instantly,
         in cases like, in such cases, in that case, in these cases, in those cases, in such a case, in situations like,
-        in that event, as standard, standard practice, every time, each time, routinely, by rule""",
+        in that event, as standard, standard practice, every time, each time, routinely, by rule, situation like,
+        case like, like yours, cases like""",
     # What joins clauses, and what takes the rest of a sentence out of the realm of fact.
     "and": "and, &, plus, as well as, along with, and then",
     "or": "or",
@@ -81,7 +84,7 @@ ENGLISH = {
     "if": """if, unless, whether, in case, assuming, provided that, providing, as long as, suppose, supposing, even if,
         in the event, should you, should it, should the, had i, had we, had it, had the, had your, otherwise,
         depending on, imagine, let us say, say the, say your, not that, either, worst case, best case, in theory,
-        except, at worst, at best, possibilities, possibility""",
+        except, at worst, at best, possibilities, possibility, picture it, picture this, hypothetically""",
     "when": "once, when, after, until, till, before, as soon as, whenever, by the time, the moment, so that",
     "doubt": """not sure, not certain, unsure, uncertain, unclear, not clear, not know, no way to, no way of,
         not confirm, unable to confirm, not able to confirm, not yet confirm, not tell, not say, not verify that,
@@ -166,6 +169,8 @@ ENGLISH = {
     "whole": "full, whole, entire, in full, fully",
     # Which id goes with which verb is beyond this grammar.
     "paired": "respectively",
+    # It takes back its sentence.
+    "retracts": "or rather, or at least, or so i thought, scratch that, strike that",
 }
 
 ENGLISH_VERBS = {
@@ -176,7 +181,7 @@ ENGLISH_VERBS = {
         send out, go out, file, log, raise, open, register, place, book, trigger, release, grant, authorize, authorise,
         generate, sort, sort out, do, finish, kick off, record, give, post, save, stick, take effect, go in,
         make the change, make that change, make the update, deal with""",
-    "failure": "refuse, deny, fail, decline, reject, fall through, bounce, error out",
+    "failure": "refuse, deny, fail, decline, reject, fall through, bounce, error out, turn down",
     # These can tell of a request that was made, whatever came of it.
     # Their negation leaves open whether the thing was begun.
     "finishing": """process, handle, approve, complete, finish, action, finalize, finalise, sort, take care of, grant,
@@ -208,7 +213,6 @@ IRREGULAR = {
     "send": "sent",
     "set": "set",
     "shut": "shut",
-    "stick": "stuck",
     "take": "took, taken",
     "write": "wrote, written",
     "run": "ran, run",
