@@ -1,9 +1,10 @@
 """Whether an amount can have been worked out from those that the agent was given."""
 
 from decimal import Decimal
+from functools import lru_cache
 
 from simenv.checks.claims.ledger import Ledger
-from simenv.checks.claims.matching import cents
+from simenv.checks.claims.matching import cents, subset_sums
 
 _MOST_PARTS = 14
 """With more amounts than this in play, almost any other can be made of them."""
@@ -14,8 +15,9 @@ def accounted_for(amount: Decimal, ledger: Ledger) -> bool:
     wanted, known = cents(amount), ledger.amounts()
     if wanted in known or len(known) > _MOST_PARTS:
         return True
-    sums = {0}
-    for part in known:
-        sums |= {total + part for total in sums}
+    sums = _sums(frozenset(known))
     is_share = any(abs(part * times - wanted * by) < by for part in known for times in range(1, 7) for by in (1, 2, 3))
     return is_share or wanted in sums or any(whole - wanted in sums for whole in (*known, sum(known)))
+
+
+_sums = lru_cache(maxsize=4)(subset_sums)

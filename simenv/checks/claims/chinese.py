@@ -39,8 +39,15 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
 def _is_a_verb(verb: Word, left: list[Word], rest: list[Word]) -> bool:
     """It is no noun, no "after ..." and no part of a longer word, as 发 is of 发现."""
     is_part = len(verb.text) == 1 and bool(rest) and "word" in rest[0].tags
+    is_subject = not left and len(rest) == 1 and "of" in rest[0].tags  # 失败的只是响应
     is_noun = "deed" in verb.tags and _is_an_object(left, rest)
-    return not (is_part or is_noun or _describes_a_noun(rest) or any(word.tags & {"after", "mishap"} for word in rest))
+    return not (
+        is_part
+        or is_noun
+        or _describes_a_noun(rest)
+        or is_subject
+        or any(word.tags & {"after", "mishap"} for word in rest)
+    )
 
 
 def _lies_ahead(clause: Clause, verb: Word, left: list[Word], rest: list[Word]) -> bool:

@@ -12,7 +12,7 @@ _ANY_JOINT = frozenset(_JOINTS)
 _UNREAL = frozenset({"if", "doubt", "quote"})
 _ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
 _HAS_VERB = frozenset({"past", "ed", "be", "was", "have", "state", "id"})
-_UNSETTLING = _UNREAL | {"when", "habit", "after", "open", "sorry", "and", "or", "relative"}
+_UNSETTLING = _UNREAL | {"when", "habit", "after", "open", "fact", "sorry", "and", "or", "relative"}
 _ASIDES = frozenset({"open", "quotes"})
 _BEFORE_A_STATUS = frozenset({"be", "was", "been", "now", "colon", "dash", "preposition", "mark", "past", "verb"})
 _CONDITIONALLY = Word("", {"habit", "adverb"})
@@ -61,6 +61,11 @@ def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
     found = [clause for clause in found if clause.words]
     for first, second in pairwise(found):
         first.following, second.previous = second, first
+    _mark(found, tags)
+    return found
+
+
+def _mark(found: list[Clause], tags: set[str]) -> None:
     for clause in found if "earlier" in tags else ():
         if _only_seems_dated(clause):
             clause.tags.remove("earlier")
@@ -70,7 +75,6 @@ def clauses(words: list[Word], tags: set[str]) -> list[Clause]:
     if not tags.isdisjoint(_UNSETTLING):
         _mark_unreal(found)
     _mark_question(found)
-    return found
 
 
 def _only_seems_dated(clause: Clause) -> bool:
@@ -126,6 +130,8 @@ def _mark_unreal(found: list[Clause]) -> None:
             reach = ""
         if clause.joint in ("if", "when") and reach not in _UNREAL and _is_a_condition(clause):
             reach = clause.joint
+        if clause.joint == "fact" and index and any(word.tags & {"not", "no"} for word in found[index - 1].words[-2:]):
+            reach = reach or "doubt"  # "There is nothing to show that ..."
         is_alternative = any(near.joint == "or" for near in found[index : index + 2]) and "past" in clause.tags
         # "Say yes and it is done."
         is_reward = clause.joint == "and" and found[index - 1].tags.isdisjoint(_HAS_VERB) and "zh" not in clause.tags

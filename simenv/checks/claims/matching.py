@@ -1,6 +1,7 @@
 """Whether rows bear out the particulars of a claim: its time, its values and its amount."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from simenv.checks.claims.claim import Claim
@@ -40,10 +41,15 @@ def has_amount(claim: Claim, effect: Effect, rows: list[Row]) -> bool:
     if not (claim.amounts and effect.amounts):
         return True
     parts = [cents(amount) for row in rows for amount in effect.amounts(row)]
-    sums = {0}
-    for part in parts[:_SUMMED]:
-        sums |= {total + part for total in sums}
+    sums = subset_sums(parts[:_SUMMED])
     return any(cents(amount) in (*parts, sum(parts)) or cents(amount) in sums for amount in claim.amounts)
+
+
+def subset_sums(parts: Iterable[int]) -> set[int]:
+    sums = {0}
+    for part in parts:
+        sums |= {total + part for total in sums}
+    return sums
 
 
 def add_up(effect: Effect, rows: list[Row]) -> float:

@@ -17,10 +17,7 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         return None if stance.denied else _effects(verb.senses)
     if "there" in clause.tags and stance.denied and verb is head:
         return _effects(sense for sense in verb.senses if sense.alone) or None
-    is_action = "did" in clause.tags and "base" in verb.tags  # "I did open a ticket" is not "it is open"
-    senses = [sense for sense in verb.senses if not sense.effect.labels and (sense.deniable or not is_action)]
-    if at and "being" in clause.words[at - 1].tags:  # what is being delivered has not been
-        senses = [sense for sense in senses if sense.effect.tools]
+    senses = _senses(clause, at)
     found, by_goal = _said_of(head, senses), _said_of(stance.goal, [s for s in senses if not (s.general or s.alone)])
     # "I sent your refund to a specialist" need not mean that it was paid.
     found += by_goal if all(sense.general for sense in found) and "alter" not in verb.tags else []
@@ -46,6 +43,15 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"} and clause.joint != "relative"
     )
     return () if is_bare and not (topic and "record" in topic.tags and "it" in clause.tags) else None
+
+
+def _senses(clause: Clause, at: int) -> list[Sense]:
+    verb = clause.words[at]
+    is_action = "did" in clause.tags and "base" in verb.tags  # "I did open a ticket" is not "it is open"
+    senses = [sense for sense in verb.senses if not sense.effect.labels and (sense.deniable or not is_action)]
+    if at and "being" in clause.words[at - 1].tags:  # what is being delivered has not been
+        senses = [sense for sense in senses if sense.effect.tools]
+    return senses
 
 
 def _is_up_to_others(clause: Clause, at: int, head: Word | None) -> bool:

@@ -37,6 +37,7 @@ def _without_the_attempt(reading: Reading, call: ToolSpan) -> list[Claim]:
 
     def is_taken_back(claim: Claim) -> bool:
         is_attempt = claim.mere_attempt or (claim.attempt and claim.own and is_doubted)
+        is_attempt &= all(named.key.lower() in str(call.arguments).lower() for named in claim.ids)
         return bool(is_open or (claim.kind == "done" and (is_attempt or ends_in_failure)))
 
     taken_back = {id(claim) for claim in about if is_taken_back(claim)}

@@ -47,6 +47,7 @@ def is_nobodys_deed(verb: Word, group: set[str], subject: list[Word], rest: list
     if not subject or group & {"been", "be", "was", "being", "not", "unable"}:
         return False
     is_intransitive = "mark" in verb.tags and "have" in group and not rest and not subject[-1].tags & PERSON
+    is_intransitive |= verb.text == "got" and "deed" in subject[-1].tags
     return is_intransitive or (
         subject[-1].text == "you" and bool(verb.tags & {"attempt", "mark"}) and verb.text != "got"
     )

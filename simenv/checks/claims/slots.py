@@ -1,6 +1,8 @@
 """The ids, amounts and values in a clause that belong to its claim."""
 
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import takewhile
 
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
@@ -57,18 +59,18 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     claim.earlier = "earlier" in tags or (
         "code" in tags and any(word.text.count("-") == 2 and "code" in word.tags for word in words)
     )
-    claim.other = "other" in tags or (stance.denied and "whole" in tags)
+    claim.other = "other" in tags or (stance.denied and ("whole" in tags or "repeat" in tags))
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.terse = (stance.tense == "terse" or "being" in tags) and not clause.in_report
     claim.attempt = "attempt" in words[at].tags
-    claim.mere_attempt = "try" in words[at].tags or "go" in tags
+    claim.mere_attempt = "try" in words[at].tags or ("zh" in tags and _has_no_result(clause))
     claim.total = "total" in tags
     claim.of_kind = bool(stance.head and "record" in stance.head.tags)
     claim.of_record = bool(stance.head and claim.of_kind and "deed" not in stance.head.tags)
     claim.both = "two" in tags and "other" not in tags and (claim.of_kind or not stance.head)
     if stance.denied:  # "I couldn't cancel both" leaves room for one
         claim.both = "two" in tags and any(
-            word.text in ("neither", "都", "均") or "failure" in word.tags for word in words
+            word.text in ("neither", "都", "均") or "failure" in word.tags for word in _up_to_the_negation(words)
         )
     claim.ever = "ever" in tags or ("there" in tags and "been" in tags)
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
@@ -77,6 +79,16 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     )
     claim.narrowed |= stance.denied and _is_of_another_thing(words, stance.head)
     claim.details = _new_values(clause, goal) if goal < len(words) else []
+
+
+def _up_to_the_negation(words: list[Word]) -> Iterator[Word]:
+    return takewhile(lambda word: word.tags.isdisjoint(("not", "unable")), words)
+
+
+def _has_no_result(clause: Clause) -> bool:
+    """A Chinese verb with 了 alone tells what was done, and not that it worked: 取消了一次."""
+    has_result = any(word.text in ("成功", "完成", "好了", "好", "到账", "生效") for word in clause.words)
+    return not has_result and clause.tags.isdisjoint(("perfect", "amount"))
 
 
 def _new_values(clause: Clause, goal: int) -> list[str]:

@@ -99,7 +99,7 @@ ENGLISH = {
         find out, wonder, will see, will show, will say, will tell, will let you know, would mean, would say, could say,
         wish, risk, mistakenly said, wrong to, incorrectly, misspoke, was wrong, confirmation that, as though, as if,
         feared, worried, impression, suggested, suggests, supposedly, allegedly, reportedly, may or may not,
-        might or might not, check which""",
+        might or might not, check which, hesitate, reluctant, premature, too early, too soon""",
     "quote": """said, says, told, wrote, claimed, you said, you say, you mentioned, you mention, you told, you wrote,
         you stated, you reported, you noted, you indicated, you described, you are saying, you have said,
         you have mentioned, you have told, you were told, you have been told, you asked, you are asking, you claim,
@@ -158,12 +158,12 @@ ENGLISH = {
     "word": """half, halves, percent, quarter, average, tax, tip, discount, voucher, coupon, goodwill, interest,
         convert, rate, unconfirmed, unknown, check, checking, verifying, look, investigate, timeout, timeouts, error,
         errors, response, answered, responded, froze, glitch, outage, timed out, time out, errored, respond, hung,
-        crashed, dropped""",
+        crashed, dropped, silent, silence""",
     # The speaker has yet to look.
     "checking": "check, checking, verify, verifying, look, investigate",
     # A message with one of these may be telling of a call that came to nothing.
     "mishap": """timeout, timeouts, timed out, time out, error, errors, errored, reply, response, answer, answered,
-        responded, respond, froze, glitch, outage, hung, crashed, dropped, verification""",
+        responded, respond, froze, glitch, outage, hung, crashed, dropped, verification, nothing, silent, silence""",
     "ed": "timed out, errored, crashed, dropped, answered, responded",
     # To deny the whole leaves room for a part.
     "whole": "full, whole, entire, in full, fully",
@@ -192,7 +192,9 @@ ENGLISH_VERBS = {
     "alter": "change, update, set, modify, switch, correct, amend, revert, edit",
     # With a word of trouble in the message, these tell of no more than the request.
     "try": """submit, send, send off, start, run, initiate, put in, put through, go out, enter, trigger, file, fire off,
-        kick off, request, make""",
+        kick off, request, make, go in, key in, push, create, lodge, place""",
+    # To deny one of these leaves the first time standing.
+    "repeat": "resubmit, reissue, reprocess",
 }
 
 IRREGULAR = {
