@@ -42,6 +42,8 @@ def body_of(events: Iterable[Json]) -> Json:
         if event.get("type") == "response.output_item.done":
             items.append(event["item"])
         body |= event.get("response") or {key: event[key] for key in ("model", "usage") if event.get(key)}
+        if event.get("type") == "response.completed":
+            body["status"] = "completed" if body.get("status") in (None, "in_progress") else body["status"]
         for choice in event.get("choices") or ():
             if not choice.get("index"):
                 _add(message, choice.get("delta") or {})
@@ -72,17 +74,25 @@ def _add(whole: Json, delta: Json) -> None:
 
 
 def _add_entry(entries: list[Any], delta: Any) -> None:
-    """A piece of a tool call joins the last one with its index, unless a new id starts another."""
+    """A piece of a tool call joins the last one with its index, unless it has a new id or both are whole."""
     if not isinstance(delta, dict):
         entries.append(delta)
         return
     for entry in reversed(entries):
         is_same_kind = delta.get("type") in (None, "", entry.get("type"))
         if entry.get("index") == delta.get("index") and delta.get("id") in (None, "", entry.get("id")) and is_same_kind:
+            if not delta.get("id") and _is_whole_call(delta) and _is_whole_call(_joined(entry)):
+                break
             _add(entry, delta)
             return
     entries.append({})
     _add(entries[-1], delta)
+
+
+def _is_whole_call(call: Json) -> bool:
+    function = call.get("function") or {}
+    sent = function.get("arguments")
+    return bool(function.get("name")) and isinstance(json_or_none(sent) if isinstance(sent, str) else sent, dict)
 
 
 def _joined(value: Any) -> Any:
