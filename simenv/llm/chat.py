@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from simenv.llm.reply import Reply, read_items, read_message
 from simenv.llm.stream import Json
+from simenv.llm.usage import GIVEN_UP
 
 
 class Chat(ABC):
@@ -64,7 +65,7 @@ class Completions(Chat):
     @staticmethod
     def output_in(body: Any) -> Any:
         choice = body["choices"][0]
-        if choice.get("finish_reason") in ("error", "abort", "insufficient_system_resource"):
+        if choice.get("finish_reason") in GIVEN_UP:
             return None
         return choice.get("message") or ({} if choice.get("finish_reason") else None)
 

@@ -8,6 +8,8 @@ from simenv.text import storable
 
 MALFORMED_CALL = "malformed_tool_call"
 """The finish reason of a tool call that the server itself could not parse."""
+GIVEN_UP = ("error", "abort", "insufficient_system_resource")
+"""The finish reasons of a server that failed after it had answered 200."""
 
 
 def read_usage(span: ModelSpan, body: Any, prices: Prices | None = None) -> None:

@@ -13,7 +13,7 @@ from simenv.endpoints.inside.providers import Asked, reply_body
 from simenv.endpoints.inside.stay import Stay
 from simenv.llm.stream import events_in, has_token
 from simenv.llm.trouble import Trouble
-from simenv.llm.usage import read_usage
+from simenv.llm.usage import GIVEN_UP, finish_reason, read_usage
 from simenv.record.spans import ModelSpan, ms_since
 from simenv.text import shorten, storable
 
@@ -83,6 +83,8 @@ class ModelCall:
         if body and body.get("error"):
             is_theirs = Trouble(body["error"]).kind in ("outage", "quota")
             return "an error in place of the reply" if is_theirs else None
+        if (finish := finish_reason(body)) in (*GIVEN_UP, "content_filter"):
+            return f"the reply ended with '{finish}'"
         is_page = self._status == 200 and self._headers.get("content-type", "").startswith("text/html")
         return "a web page in place of the reply" if is_page and not body else None
 
