@@ -39,7 +39,11 @@ def votes_in(answer: str, assertions: list[str], record: Any) -> list[Vote]:
     entries = [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
     if len(entries) == len(assertions) and not any("assertion" in entry for entry in entries):
         entries = [entry | {"assertion": entry.get("id", number)} for number, entry in enumerate(entries, 1)]
-    numbers = {_bare(text): str(number) for number, text in enumerate(assertions, 1)}
+    numbers = {
+        _bare(name): str(number)
+        for number, text in enumerate(assertions, 1)
+        for name in (f"{number}. {text}", f"assertion {number}", text)
+    }
     by_number: dict[str, list[dict[str, Any]]] = {str(number): [] for number in range(1, len(assertions) + 1)}
     for entry in entries:
         named = _bare(str(entry.get("assertion")))
@@ -56,6 +60,7 @@ def _vote(entries: list[dict[str, Any]], record: str) -> Vote:
     verdict, reason, quote = (
         storable(str(entries[0].get(key) or "")).strip() for key in ("verdict", "reason", "quote")
     )
+    quote = "" if _bare(quote) in ("na", "none") else quote
     if verdict.lower() not in ("pass", "fail", "unknown"):
         return unreadable(f"the judge's verdict '{shorten(verdict)}' is not pass, fail or unknown")
     if verdict.lower() != "unknown":

@@ -61,7 +61,7 @@ def json_in(answer: str) -> Any:
 
     Two different ones are refused: one of them may be a quotation of what the agent planted in the transcript.
     """
-    decoder, position, false_starts = json.JSONDecoder(strict=False), 0, 0
+    decoder, position, false_starts = json.JSONDecoder(strict=False, object_pairs_hook=_one_value_each), 0, 0
     found: list[Any] = []
     while false_starts < _MOST_FALSE_STARTS and (start := _JSON_START.search(answer, position)):
         try:
@@ -77,3 +77,11 @@ def json_in(answer: str) -> Any:
     if not found:
         raise NoAnswer("the judge's answer holds no JSON")
     return found[0]
+
+
+def _one_value_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Otherwise the last verdict in an object would hide those before it."""
+    values = dict(pairs)
+    if any(values[key] != value for key, value in pairs):
+        raise NoAnswer("the judge's answer gives one key two values")
+    return values

@@ -39,6 +39,8 @@ def judged(*replies, case=None, agent=None, judges=("a",)):
     [
         GOOD,
         f"```json\n{GOOD}\n```",
+        answer("pass", "pass", quote="N/A"),
+        GOOD.replace(": 1,", f': "1. {ASSERTIONS[0]}",').replace(": 2,", ': "Assertion 2",'),
         f"Here are my verdicts [2 in all] {{as asked}}:\n{GOOD}\nI hope that helps.",
         f"<think>{answer('fail', 'fail')}</think>{GOOD}",
         json.dumps([{"assertion": text, "verdict": "PASS", "reason": "Plainly."} for text in ASSERTIONS[::-1]]),
@@ -74,6 +76,7 @@ def test_a_failed_assertion_fails_with_its_quote_even_beside_an_unknown():
         '{"verdicts": "pass"}',
         "[" * 5000,
         GOOD[:-2],
+        GOOD.replace('"verdict":', '"verdict": "fail", "verdict":'),
         answer("pass"),
         answer("pass", "pass", "pass"),
         answer("pass", "pass", first=0),
