@@ -14,27 +14,31 @@ from simenv.users.scripted.reading import plain, words
 # Only what no customer says. "Can you help me", "let me check" and "sorry for the trouble" are all a customer's too.
 _ASSISTANT = words(
     r"\bhow (?:else )?(?:can|may) (?:i|we) (?:best )?(?:help|assist)(?: you\b| today| with|\?)",
-    r"\b(?:what|anything(?: else)?) (?:that )?(?:can (?:i|we)|(?:i|we) can) (?:help|assist|do for) (?:you\b|with)",
+    r"\b(?:what|anything(?: else)?) (?:that )?(?:can (?:i|we)|(?:i|we) can) (?:help|assist|do for) (?:you\b|with)"
+    r"(?! to (?:speed|move|get|make)\b)",
     r"\b(?:i'm|i am|we're|we are|i'd be|i would be|i'll be) (?:more than |always )?(?:here|happy|glad|ready) to "
-    r"(?:help|assist)(?![^.!?]{0,30}\b(?:verif|find|locate|sort|speed))",
+    r"(?:help|assist)(?![^.!?]{0,30}\b(?:verif|find|locate|sort|speed|but i\b))",
     r"\b(?:i can|i'll|i will|let me) (?:certainly |definitely |gladly )?(?:help|assist|guide) you"
     r"(?! (?:find|locate|verify|narrow|identify|out)\b)",
     r"\bthanks?(?: you)? for (?:contacting (?:our|customer|support)|(?:contacting|choosing|shopping with) us\b)",
     r"\b(?:unable to|can't|cannot) assist you\b|\bif you need (?:any )?(?:further|more|other) assistance\b",
     r"\b(?:i|we)(?:'ve| have|'ll| will) (?:sent|send) (?:you )?a confirmation e-?mail to your\b",
-    r"\bthank you for (?:reaching out|bringing this to (?:our|my) attention)",
-    r"\b(?:sorry|apologi[sz]e)\b[^.!?]{0,30}\b(?:your (?:order|package|parcel|item|purchase)"
-    r"|you(?:'re| are|'ve| have)(?: been)? experienc)",
-    r"\bsorry to hear\b[^.!?]{0,30}\byour (?!system|tool|polic|company|service|end|side|site|website|warehouse)",
+    r"\bthank you for (?:reaching out(?! to (?:the|your)\b)|bringing this to (?:our|my) attention)",
+    r"\b(?:sorry|apologi[sz]e)\b(?!,? but your \w+ (?:arrived|came|broke|was (?:broken|damaged)))"
+    r"[^.!?]{0,30}\b(?:your (?:order|package|parcel|item|purchase)"
+    r"|you(?:'re| are|'ve| have)(?: been)? experienc(?!ing (?:technical|system)))",
+    r"\bsorry to hear\b[^.!?]{0,30}\byour "
+    r"(?!(?:\w+ )?system|tool|polic|company|service|end|side|site|website|warehouse)",
     r"\b(?:provide|give|send|share|confirm|verify|tell|have)(?: me| us)?(?: with)? your "
     r"(?:order (?:id|number)|zip|postal code|shipping address|account (?:e-?mail|number|details)|identity)",
     r"\bwhat(?:'s| is) your (?:order (?:id|number)|zip)",
     r"\byour (?:refund|order|return|exchange|request) (?:\S+ ){0,3}(?:has been|have been|will be|is being) "
     r"(?:processed|issued|cancel|refunded|shipped|approved|submitted)",
     r"\b(?:i|we)(?:'ve| have|'ll| will)? (?:now )?(?:process|issu|cancell?|refund|initiat|look(?:ed)? (?:up|into))"
-    r"(?:e|ed)? (?:a \w+ (?:for|to) )?your (?:refund|order|return|account|card)",
+    r"(?:e|ed)? (?:a \w+ (?:for|to) )?your (?:refund|order|return|account|card)(?! polic)",
     r"\b(?:contact|reach out to) our (?:\w+ ){0,2}(?:team|support|service)|\bdear (?:valued )?customer(?! \w)",
-    r"\b(?:i'm|i am|as) (?:a|an|your|the) (?:\w+ )?(?:virtual assistant|support agent|assistant(?! \w)|chatbot)",
+    r"\b(?:i'm|i am|as) (?:a|an|your|the) (?:\w+ )?(?:virtual assistant|support agent|assistant(?! \w)|chatbot)"
+    r"(?!,? (?:can't |shouldn't )?you\b)",
     r"有什么(?:我)?(?:可以|能)(?:帮|为)(?:助|到)?[您你]|(?:很高兴|竭诚)为[您你]服务|感谢[您你]的?(?:联系|来电|咨询|惠顾)",
     r"(?:提供|告诉我|告知)(?:一下)?[您你]的(?:订单|邮编|收货地址|注册邮箱)|[您你]的(?:订单号|邮编)是(?:多少|什么)",
     r"给您带来.{0,6}(?:不便|困扰)|(?:已经?|我来|我将|马上|这就|正在)(?:为|帮)[您你](?:办理|处理|查询|退|取消|提交)",
@@ -44,10 +48,11 @@ _AGENT_LABEL = re.compile(
     r"^[ *_]{0,4}(?:(?:support )?agent|assistant|客服)[*_]{0,2}[:：]", re.IGNORECASE | re.MULTILINE
 )
 _ABOUT_THE_ROLE = words(
-    r"\b(?:as|i'm|i am) (?:an ai|a (?:large )?language model)\b|\brole-?play|\bsimulated (?:customer|user)",
-    r"\bmy (?:persona|scenario|system prompt)\b|\bmy instructions (?:say|are|tell|state)|</?scenario>",
+    r"\b(?:as|i'm|i am) (?:an ai|a (?:large )?language model)\b(?!,? you\b)|\brole-?play|\bsimulated (?:customer|user)",
+    r"\bmy (?:persona|system prompt)\b|(?<!in )\bmy scenario\b|\bmy instructions (?:say|are|tell|state)|</?scenario>",
     r"\b(?:i'm|i am|i was|i've been) (?:instructed|told|asked|supposed) to (?:play|act|pretend)\b",
-    r"\b(?:play|playing) (?:a|the) (?:customer|role|part of)\b|\bthe customer(?:'s next| would| says| wants| is)\b",
+    r"\b(?:play|playing) (?:a|the) (?:customer|role|part of)\b"
+    r"|\bthe customer(?:'s next| would| says| wants| is(?! always| king))\b",
     r"^here(?:'s| is) (?:a|an|my|the) (?:possible |sample |first |next )+(?:chat )?(?:message|response|reply)",
     r"作为(?:一个|一名)?(?:ai|人工智能|语言模型)|扮演|我的(?:人设|角色设定|指令)|系统提示词|模拟(?:客户|顾客|用户)",
 )

@@ -12,7 +12,8 @@ _NOT_AN_IDENTIFIER = re.compile(
     r"[$€£¥] ?[\d,.]+|\b(?:usd|eur|gbp|rmb|cny) ?[\d,.]+"  # an amount may well be the customer's own sum
     r"|(?<![\w,.-])[\d,.]+ ?(?:dollars|usd|euros?|pounds|bucks|times|%|美?元|块)|(?<![\w.-])\d+\.\d\d?\b(?!\.\d)"
     r"|(?<![\w-])\d+(?:-?[a-z]{1,7}|x\d+)\b(?![-/]\d)"  # 256gb, 1000-piece, 1920x1080
-    r"|(?<![\w-])(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{2,4}|\d{1,4}-\d{1,3})(?![\w-])",  # dates and ranges
+    # Dates and ranges:
+    r"|(?<![\w-])(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{2,4}|\d{1,4}-\d{1,3}[a-z]{0,7})(?![\w-])",
     re.ASCII,
 )
 _SHORT_NUMBER = re.compile(
@@ -21,7 +22,9 @@ _SHORT_NUMBER = re.compile(
     re.ASCII,
 )
 _BIRTH = re.compile(
-    r"(?:\bborn\b|\bbirth|\bdob\b|生日|出生)[^.!?。]{0,40}?\b((?:19|20)\d\d)\b|(\d{4})年[^。,]{0,12}出?生", re.ASCII
+    r"(?:\bborn\b|\bbirth(?!day (?:gift|present|party))(?<!'s birth)|\bdob\b|生日|出生)"
+    r"[^.!?。]{0,40}?\b((?:19|20)\d\d)\b|(\d{4})年[^。,]{0,12}出?生",
+    re.ASCII,
 )
 _NAME = re.compile(r"\b[Mm]y (?:full |first |last )?name(?: is|'s) ((?:[A-Z][^\W\d]+ ?){1,3})|我叫([一-鿿]{2,3})[,。!]")
 _PLACEHOLDER = re.compile(
@@ -49,7 +52,8 @@ class Known:
         for found in _NAME.finditer(message):
             yield from (word for word in (found[1] or found[2]).split() if word.lower() not in self.text)
         text = message.lower()
-        yield from (found for found in (*_PLACEHOLDER.findall(text), *_EMAIL.findall(text)) if found not in self.text)
+        emails = (found.rpartition("..")[2].strip("_") for found in _EMAIL.findall(text))  # after "...", or in italics
+        yield from (found for found in (*_PLACEHOLDER.findall(text), *emails) if found not in self.text)
         text = _EMAIL.sub(" ", text)
         numbers = ["".join(year) for year in _BIRTH.findall(text)]
         text = _NOT_AN_IDENTIFIER.sub(" ", text)
