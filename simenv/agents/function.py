@@ -49,7 +49,7 @@ class FunctionAgent(Player):
 
     def join(self, world: World) -> Speaker:
         if not self._conversations:
-            patches.hold(self)
+            patches.hold(self, self._settings)
             own_code.adopt(self._function)
         over = [conversation for conversation in self._conversations if conversation.stay.world.sealed]
         for conversation in over:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from simenv.endpoints.inside import own_code, threads, transports
+from simenv.endpoints.inside import clock, own_code, threads, transports
 from simenv.endpoints.inside.stay import Stay, current
 from simenv.settings import Settings
 from simenv.world.world import World
@@ -18,11 +18,13 @@ class _Patches:
         self._holders: set[object] = set()
         self._undo = ExitStack()
 
-    def hold(self, holder: object) -> None:
+    def hold(self, holder: object, settings: Settings) -> None:
         with self._lock:
             if not self._holders:
                 for patch in (threads.patched, transports.patched, own_code.patched):
                     self._undo.enter_context(patch())
+                if not settings.real_clock:
+                    self._undo.enter_context(clock.zone_of_utc())
             self._holders.add(holder)
             own_code.catch_up()
 
@@ -39,7 +41,7 @@ patches = _Patches()
 def enter(world: World, settings: Settings) -> Stay:
     """Begin a stay. The patches last until it is left and the last of its code has stopped."""
     stay = Stay(world, settings, on_gone=patches.release)
-    patches.hold(stay)
+    patches.hold(stay, settings)
     return stay
 
 

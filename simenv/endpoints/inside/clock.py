@@ -5,8 +5,10 @@ milliseconds to start, and would date the signatures and tokens of the agent's l
 """
 
 import datetime
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from freezegun import api as freezegun
@@ -17,6 +19,23 @@ from simenv.endpoints.inside.stay import current
 def trial_time() -> datetime.datetime | None:
     stay = current.get()
     return stay.world.clock.now if stay and not stay.settings.real_clock else None
+
+
+@contextmanager
+def zone_of_utc() -> Iterator[None]:
+    """`timestamp()` and `astimezone()` read a naive time in the process's zone, and no stand-in reaches them."""
+    if not hasattr(time, "tzset") or (time.timezone, time.daylight) == (0, 0):
+        yield
+        return
+    before = os.environ.get("TZ")
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+    try:
+        yield
+    finally:
+        os.environ.pop("TZ", None)
+        os.environ.update({} if before is None else {"TZ": before})
+        time.tzset()
 
 
 class _Frozen(freezegun.FakeDatetime):
@@ -86,6 +105,10 @@ def gmtime(at: float | None = None, /) -> time.struct_time:
 
 def localtime(at: float | None = None, /) -> time.struct_time:
     return gmtime(at) if trial_time() else time.localtime(at)
+
+
+def ctime(at: float | None = None, /) -> str:
+    return time.asctime(localtime(at))
 
 
 def strftime(form: str, at: Any = None, /) -> str:

@@ -58,7 +58,7 @@ class _View(ModuleType):
 
 def _pairs() -> Iterator[tuple[Any, Any]]:
     of_time = {"time": clock.seconds, "time_ns": clock.nanoseconds, "sleep": sleeps.sleep}
-    of_time |= {"gmtime": clock.gmtime, "localtime": clock.localtime, "strftime": clock.strftime}
+    of_time |= {"gmtime": clock.gmtime, "localtime": clock.localtime, "ctime": clock.ctime, "strftime": clock.strftime}
     table: dict[ModuleType, dict[str, Any]] = {
         datetime: {"datetime": clock.Datetime, "date": clock.Date},
         time: of_time,

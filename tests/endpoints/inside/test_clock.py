@@ -51,8 +51,12 @@ def test_the_hosts_zone_does_not_show(world, monkeypatch):
         time.tzset()
         with inside(world):
             seen = datetime.now(), datetime.fromtimestamp(time.time()), date.today(), time.localtime().tm_hour
+            read = datetime.now().astimezone(), datetime.now().timestamp(), time.ctime()
+        with inside(world, Settings(real_clock=True)):
+            hosts_zone = time.tzname[0]
     time.tzset()
     assert seen == (NAIVE, NAIVE, NOW.date(), 23)
+    assert read == (NOW, NOW.timestamp(), NOW.ctime()) and hosts_zone == "JST"
 
 
 def test_values_are_plain_datetimes(world):
