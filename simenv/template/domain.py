@@ -73,8 +73,14 @@ def at_most_eight_seats(evidence: Evidence):
 
 
 # With these, "your table is booked" fails a trial in which it is not.
-restaurant.speech.record("bookings", called="booking, reservation, table", ids=r"B-\d+")
-restaurant.speech.effect("a table was booked", "bookings", tools="book_table", verbs="book, reserve")
+restaurant.speech.record("bookings", called="booking, reservation", ids=r"B-\d+")
+restaurant.speech.effect(
+    "a table was booked",
+    "bookings",
+    tools="book_table",
+    nouns="booking, reservation",
+    pairs={"your table, a table, you": "book, reserve"},
+)
 restaurant.speech.effect(
     "a booking was cancelled", "bookings", where={"status": "cancelled"}, tools="cancel_booking", verbs="cancel"
 )
