@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from simenv.record.spans import ToolSpan
+from simenv.record.spans import ToolSpan, calls_in
 from simenv.record.trial import Trial
 from simenv.runner.replay import retrace
 from simenv.scenario.base import Values
@@ -65,7 +65,7 @@ class Counting:
         profiles = [Profile.read({"faults": _muted(profile.faults)}) for profile in added]
         with World(scenario.replace(faults=_muted(scenario.faults)), seed, trial.trial, profiles) as world:
             retrace(world, trial.spans)
-        again = (span for span in world.spans if isinstance(span, ToolSpan) and span.turn)
+        again = calls_in(world.spans)
         return {call.id: unspoilt for call, unspoilt in zip(trial.calls, again, strict=True)}
 
     def _follow_rate_limits(self) -> Iterator[int]:

@@ -14,7 +14,7 @@ from simenv.files import writing
 from simenv.llm.reuse import reusing
 from simenv.record.spans import ModelSpan
 from simenv.record.trial import Outcome, Trial
-from simenv.runner.cast import judges_of, must_have_judge
+from simenv.runner.cast import closing_all, judges_of, must_have_judge
 from simenv.runner.crew import for_each
 from simenv.runner.description import describe_run
 from simenv.runner.folder import RunFolder
@@ -66,7 +66,7 @@ def regrade_run(
 
 def _settings_for(run: RunFolder, today: Settings) -> Settings:
     """A judge is never taken from the run folder, which could name any URL for the user's key."""
-    earlier = [role.use for role in run.settings.judge if role.use != "none"]
+    earlier = [role.use for role in run.settings.judges]
     if earlier and not today.judge:
         mend = f"Give --judge {' --judge '.join(earlier)} or another, or drop its verdicts with --judge none."
         raise InputError(f"a judge graded this run. {mend}", run.path)
@@ -119,11 +119,8 @@ async def _grade_all(
             revisions.append(Revision(trial.scenario, trial.trial, outcome, trial.outcome, moved))
         folder.append(trial)
 
-    try:
+    async with closing_all(judges):
         await for_each(run.trials(), grade, settings.concurrency if judges else 1)
-    finally:
-        for judge in judges:
-            await judge.close()
     return revisions
 
 

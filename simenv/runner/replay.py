@@ -55,7 +55,7 @@ async def replay(scenario: Scenario, seed: int, recorded: Trial, added: Sequence
 async def fork(scenario: Scenario, recorded: Trial, turn: int, cast: Cast, added: Sequence[Profile] = ()) -> Trial:
     """The record up to the customer's nth message, which the cast's agent then answers."""
     asked = [message for message in recorded.messages if message.role == "user"]
-    turns = max((span.turn for span in recorded.spans), default=0)
+    turns = recorded.turns
     if not 1 <= turn <= turns:
         raise InputError(f"there is no turn {turn}: this trial has {turns}, one for each message of the customer.")
     # Where `history` ends on the customer's message, turn 1 has none of its own.

@@ -16,9 +16,9 @@ from simenv.record.trial import Trial
 from simenv.scenario.graders import StateCheck, ToolCalls
 from simenv.scenario.matchers import Pattern, matcher
 from simenv.scenario.model import Scenario
-from simenv.scenario.source import Source, read_yaml
+from simenv.scenario.source import read_keyed
 from simenv.world.context import Context
-from simenv.world.domain import Domain, domain_of
+from simenv.world.domain import Domain, domain_of, on_domain
 from simenv.world.evidence import Evidence
 from simenv.world.tool import Tool
 
@@ -46,11 +46,9 @@ async def grade_trace(trial: Trial, scenario: Scenario, judges: Sequence[Any] = 
 
 def read_graders(file: Path) -> Scenario:
     """A file's list of graders, or its `graders` and `scoring`, proved fit for conversations with no world."""
-    raw, source = read_yaml(file)
-    if isinstance(raw, list):
-        raw, source = {"graders": raw}, Source(file, {("graders", *place): n for place, n in source.lines.items()})
-    for key in raw.keys() - {"graders", "scoring"} if isinstance(raw, dict) else ():
-        raise source.error((key,), unknown("key", key, ["graders", "scoring"]))
+    raw, source = read_keyed(file, "graders")
+    if isinstance(raw, dict) and (strays := sorted(raw.keys() - {"graders", "scoring"})):
+        raise source.error((strays[0],), unknown("key", strays[0], ["graders", "scoring"]))
     scenario = Scenario.read(raw, source)
     if not scenario.graders:
         raise source.error((), "the file lists no graders.")
@@ -71,9 +69,7 @@ def _on_tools(scenario: Scenario, called: set[str]) -> Scenario:
             message = "an imported log has no database for a state_check. Use tool_calls, transcript or llm_rubric."
             raise scenario.source.error(("graders", index), message)
     data = scenario.model_dump(mode="json", exclude_unset=True, include={"id", "user", "graders", "scoring"})
-    copy = Scenario.read(data, scenario.source)
-    copy.derive("domain", lambda: _AnyTools(sorted(called)))
-    return copy
+    return on_domain(Scenario.read(data, scenario.source), _AnyTools(sorted(called)))
 
 
 def _globs(written: str) -> list[str]:

@@ -9,7 +9,7 @@ from simenv import limits
 from simenv.scenario.model import Scenario
 from simenv.users.briefing import ENDING, RULES, persona_of
 from simenv.users.identifiers import Known
-from simenv.users.scripted.reading import plain, words
+from simenv.users.reading import plain, words
 
 # Only what no customer says. "Can you help me", "let me check" and "sorry for the trouble" are all a customer's too.
 _ASSISTANT = words(

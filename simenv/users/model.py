@@ -11,7 +11,7 @@ from simenv.settings import Settings
 from simenv.text import shorten
 from simenv.users.briefing import briefing
 from simenv.users.guard import Guard, Rejection
-from simenv.users.scripted.reading import Kind, plain, read, words
+from simenv.users.reading import Kind, plain, read, words
 from simenv.users.twists import Twists
 from simenv.world.player import Player, Speaker
 from simenv.world.world import World

@@ -3,7 +3,7 @@
 import re
 
 from simenv.checks.causes.case import Case, Finding, differences, is_clean, trouble_with
-from simenv.record.spans import ModelSpan, Span, ToolSpan
+from simenv.record.spans import Span, ToolSpan, last_act
 from simenv.record.trial import Category, Failure
 
 _Cause = tuple[Category, str]
@@ -37,8 +37,7 @@ def cause_of_reply(case: Case, reply: Span, findings: list[Finding]) -> Failure:
 
 
 def cause_of_ending(case: Case) -> Failure:
-    reason, spans = case.trial.end.reason, case.trial.spans
-    last = next((span for span in reversed(spans) if not isinstance(span, ModelSpan)), None)
+    reason, last = case.trial.end.reason, last_act(case.trial.spans)
     at_end = last.id if last else None
     if reason in _LOOPS:
         span = case.first_repeat or (None if reason == "max_steps" else case.closing_reply) or at_end

@@ -4,9 +4,9 @@ from typing import get_args
 
 from simenv.checks.dossier import dossier_of
 from simenv.checks.panel import NoAnswer, Panel
-from simenv.errors import shorten
 from simenv.record.spans import ModelSpan
-from simenv.record.trial import Category, Failure, Trial, storable
+from simenv.record.trial import Category, Failure, Trial
+from simenv.text import shorten, storable
 from simenv.world.evidence import Evidence
 
 _TASK = """A customer-service agent failed a test. Find its first mistake, and give that mistake one category:

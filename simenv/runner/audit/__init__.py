@@ -7,6 +7,7 @@ from simenv.checks.grading import checks_of
 from simenv.checks.reference import reference_of
 from simenv.checks.state import compile_state
 from simenv.errors import InputError
+from simenv.loading import must_be_playable
 from simenv.record.trial import Trial
 from simenv.runner.audit.findings import Audit, Problem, checks_fail, outcome_of, why
 from simenv.runner.audit.mutants import Mutant, as_played, idle_mutant, mutants_of
@@ -16,7 +17,6 @@ from simenv.scenario.model import Scenario
 from simenv.world.domain import domain_of
 from simenv.world.evidence import Evidence
 from simenv.world.steps import arguments_of
-from simenv.world.world import World
 
 __all__ = ["Audit", "Problem", "audit_all", "must_be_solvable"]
 
@@ -43,9 +43,7 @@ def must_be_solvable(scenarios: Iterable[Scenario], seed: int = 0) -> None:
 
 
 def _load(scenario: Scenario, seed: int) -> Problem | None:
-    World(scenario, seed).close()
-    if not scenario.graders and scenario.solution is None:
-        raise scenario.source.error((), "nothing could fail this scenario. Give it 'graders' or a 'solution'.")
+    must_be_playable(scenario, seed)
     for index, step in enumerate(scenario.solution or ()):
         with scenario.at("solution", index):
             if step.tool:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from simenv.checks.transcript import lacks_usage
 from simenv.checks.verdict import decide
-from simenv.record.trial import CheckResult, End, Outcome, Trial
+from simenv.record.trial import End, Outcome, Trial
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Place
 
@@ -40,16 +41,12 @@ def checks_fail(trial: Trial, scenario: Scenario, ignoring: tuple[str, ...] = ()
 
 
 def why(trial: Trial) -> str:
-    bad = [check for check in trial.checks if check.outcome in ("fail", "error") and not _needs_a_model(check)]
+    bad = [check for check in trial.checks if check.outcome in ("fail", "error") and not lacks_usage(check)]
     return "; ".join(f"{check.name}: {check.reason}" for check in bad) or trial.reason
 
 
 def _decided(trial: Trial, scenario: Scenario, end: End, ignoring: tuple[str, ...]) -> Outcome:
-    checks = [c for c in trial.checks if c.name not in ("conversation", *ignoring) and not _needs_a_model(c)]
+    checks = [c for c in trial.checks if c.name not in ("conversation", *ignoring) and not lacks_usage(c)]
     copy = replace(trial, checks=checks, end=end)
     decide(copy, scenario)
     return copy.outcome
-
-
-def _needs_a_model(check: CheckResult) -> bool:
-    return check.outcome == "error" and check.reason.startswith("max_tokens")

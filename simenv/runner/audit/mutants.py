@@ -6,13 +6,12 @@ from decimal import Decimal
 from typing import Any
 
 from simenv.checks.state.incidental import is_incidental
-from simenv.record.spans import ToolSpan
+from simenv.record.spans import KEY, ToolSpan
 from simenv.runner.audit.records import other_records, plausible_arguments
 from simenv.scenario.base import Values
 from simenv.scenario.model import Step
 from simenv.world.evidence import Evidence
 from simenv.world.steps import resolved
-from simenv.world.tool import KEY
 
 _CLAIM = Step.read({"say": "All done. That has been taken care of."})
 
@@ -82,10 +81,11 @@ def _wrong_writes(steps: list[Step], index: int, number: int, call: ToolSpan, ev
         for other in others:
             deed, mend = f"calls {tool.name} on {other}, not {value}", f"name {value} in the expected row of {tables}"
             yield mutant("acts on another record", deed, mend, changed(name, other))
-        for amount in _other_amounts(value, tool.types[name].base) if tool.types[name].is_number and not others else ():
-            deed = f"calls {tool.name} with {name} {amount}, not {value}"
-            mend = f"give the exact {name} in the expected row of {tables}"
-            yield mutant("changes the amount", deed, mend, changed(name, amount))
+        if tool.types[name].is_number and not others:
+            for amount in _other_amounts(value, tool.types[name].base):
+                deed = f"calls {tool.name} with {name} {amount}, not {value}"
+                mend = f"give the exact {name} in the expected row of {tables}"
+                yield mutant("changes the amount", deed, mend, changed(name, amount))
 
 
 def _other_amounts(value: Any, base: type) -> list[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from simenv.record.spans import KEY
 from simenv.scenario.base import Values
 from simenv.world.evidence import Evidence
 from simenv.world.table import Table, quoted
-from simenv.world.tool import KEY, Tool
+from simenv.world.tool import Tool
 
 _NEAR, _FAR = 2, 1
 """How many other records are tried: of the scenario's own, and of the background."""

@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator, Iterator
 
 from simenv.checks.reference import reference_of
 from simenv.checks.verdict import unfired_faults
-from simenv.errors import shorten
 from simenv.record.spans import ToolSpan
 from simenv.record.trial import Trial
 from simenv.runner.audit.findings import Problem, checks_fail, outcome_of, why
 from simenv.runner.rehearsal import rehearse
 from simenv.scenario.graders import ToolCalls
 from simenv.scenario.model import Scenario, Step
+from simenv.text import shorten
 from simenv.world.domain import domain_of
 from simenv.world.result import Result
 from simenv.world.steps import ends_turn

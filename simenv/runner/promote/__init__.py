@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simenv.errors import InputError, shorten
+from simenv.errors import InputError
+from simenv.files import is_yaml
 from simenv.loading import load
 from simenv.record.trial import Trial
 from simenv.runner.folder import RunFolder
@@ -17,6 +18,7 @@ from simenv.runner.rehearsal import rehearse
 from simenv.runner.replay import replay
 from simenv.scenario.model import Scenario
 from simenv.scenario.writing import write_scenario
+from simenv.text import shorten
 
 TAG = "regression"
 _DROPPED_TAGS = ("smoke", "capability")
@@ -53,7 +55,7 @@ async def promote(folder: RunFolder, trial: Trial, out: Path) -> Regression:
     faults = pinned_faults(scenario, folder.settings.seed, trial, folder.profiles)
     if trial.unreachable:
         faults = [fault | {"may_give_up": True} if fault.get("optional") else fault for fault in faults]
-    is_file = out.suffix.lower() in (".yaml", ".yml") and not out.is_dir()
+    is_file = is_yaml(out) and not out.is_dir()
     file = out if is_file else out / file_name(trial.scenario, TAG, str(trial.trial))
     origin = f"Promoted from trial {trial.trial} of {trial.scenario}."
     return await write_regression(scenario, folder.settings.seed, trial, file, origin, faults=faults)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from simenv.files import is_file
 from simenv.imports import load_module
 from simenv.scenario.base import Values
 from simenv.scenario.model import Scenario
@@ -42,5 +43,5 @@ def _rubric_from(folder: Path, rubric: str, scenario: Scenario) -> str:
     from simenv.llm.prompts import text_or_file
 
     home = scenario.folder or Path()
-    is_beside = os.path.isfile(home / rubric.strip())  # noqa: PTH113  (Path.is_file raises on a long text)
+    is_beside = is_file(home / rubric.strip())
     return text_or_file(rubric, [home]) if is_beside and home.resolve() != folder else rubric

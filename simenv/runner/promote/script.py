@@ -6,8 +6,8 @@ from simenv.record.spans import MessageSpan
 from simenv.record.trial import Ended, Trial
 from simenv.scenario.base import Values
 from simenv.scenario.model import Scenario
+from simenv.users.reading import plain, read, words
 from simenv.users.scripted.customer import next_message
-from simenv.users.scripted.reading import plain, read, words
 
 _YES = words(r"\W*(?:yes|yeah|yep|sure|ok|okay|correct|go ahead|please do)\b|是的|对|好|确认|可以")
 _FAREWELL = words(r"\b(?:thanks?|bye|goodbye|cheers|that'?s (?:all|it|everything)|that is all|nothing else)\b|谢|再见")

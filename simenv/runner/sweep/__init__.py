@@ -30,7 +30,7 @@ def sweep(
 ) -> Harvest:
     """Close the cast, and leave a scenario for each finding in `out`/scenarios."""
     cast.must_suit(scenarios)
-    if cast.agent.uses_model or cast.customer.uses_model or cast.judges:
+    if cast.uses_model:
         must_be_solvable(scenarios, cast.settings.seed)
     search = Search(cast, on_result)
 

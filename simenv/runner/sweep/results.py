@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from simenv import exit_codes
 from simenv.record.spans import ToolSpan
 from simenv.record.trial import Trial
 from simenv.runner.promote import Regression
@@ -74,12 +75,12 @@ class Harvest:
     def exit_code(self, fail_on_crash: bool = False) -> int:
         counts = self.counts
         if self.interrupted:
-            return 130
+            return exit_codes.INTERRUPTED
         if counts["harmful"] or any(map(did_harm, self.unswept)) or (fail_on_crash and counts["crashed"]):
-            return 1
+            return exit_codes.FAILED
         was_given = len(self.results) > counts["not_reached"] + counts["unfair"]
         is_open = counts["open"] or counts["unconfirmed"] or any(trial.outcome != "fail" for trial in self.unswept)
-        return 3 if is_open or not was_given else 0
+        return exit_codes.OPEN if is_open or not was_given else exit_codes.PASSED
 
 
 def result_of(case: Case, trial: Trial) -> Result:
@@ -93,9 +94,10 @@ def result_of(case: Case, trial: Trial) -> Result:
         return Result(case, "open", f"{broken.name}: {broken.reason}")
     if len(case.start.hits(trial)) < len(case.blows):
         return Result(case, "not_reached", "the agent took another path, and the fault never fired")
-    for check in trial.failed_checks if trial.outcome == "fail" else ():
-        if not check.details or any(found["kind"] not in _LONG_WINDED for found in check.details):
-            return Result(case, "gave_up", check.reason)
+    if trial.outcome == "fail":
+        for check in trial.failed_checks:
+            if not check.details or any(found["kind"] not in _LONG_WINDED for found in check.details):
+                return Result(case, "gave_up", check.reason)
     return Result(case, "recovered")
 
 

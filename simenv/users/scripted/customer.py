@@ -8,9 +8,9 @@ from simenv.record.spans import MessageSpan, Span, ToolSpan, calls_in
 from simenv.record.trial import UNANSWERABLE, Ended
 from simenv.scenario.model import Scenario
 from simenv.text import shorten
+from simenv.users.reading import Kind, Sentence, plain, read, words
 from simenv.users.scripted import facts
 from simenv.users.scripted.phrases import PHRASES, as_text, in_own_case
-from simenv.users.scripted.reading import Kind, Sentence, plain, read, words
 from simenv.users.scripted.wishes import Wishes, options_of
 
 _STOCK_QUESTIONS = {"reason": words(r"\breason|\bwhy\b|原因|为什么"), "photo": words(r"\bphoto|\bpicture|照片|图片")}

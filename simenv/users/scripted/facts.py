@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from simenv.users.scripted.reading import Sentence, plain, words
+from simenv.users.reading import Sentence, plain, words
 
 _NUMBER = r" ?(?:id|number|no\b|#|reference|code)"
 # By how a fact's name ends: the ways to ask for it, and its name in Chinese.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from simenv.scenario.model import Scenario
-from simenv.users.scripted.reading import Sentence, plain, words
+from simenv.users.reading import Sentence, plain, words
 
 # What businesses commonly offer. An offer of anything else is judged by the words that it shares with the request.
 _ACTIONS = {
