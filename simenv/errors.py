@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from simenv.secrecy import scrubbed
-from simenv.text import shorten as shorten
+from simenv.text import shorten
 
 
 class InputError(Exception):

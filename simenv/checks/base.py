@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simenv.record.trial import CheckResult
-from simenv.words import counted as counted
 from simenv.world.evidence import Evidence
 
 Check = Callable[[Evidence], CheckResult]

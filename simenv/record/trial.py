@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from simenv.record.changes import Change
 from simenv.record.spans import FiredFault, MessageSpan, ModelSpan, Span, ToolSpan, calls_in, messages_in
-from simenv.text import storable as storable
+from simenv.text import storable
 
 Outcome = Literal["pass", "fail", "invalid", "error"]
 Blame = Literal["agent", "test", "environment"]

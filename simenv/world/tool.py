@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, Validation
 from pydantic.json_schema import GenerateJsonSchema
 
 from simenv.errors import InputError, unknown
-from simenv.record.spans import KEY as KEY
+from simenv.record.spans import KEY
 from simenv.scenario.matchers import Pattern, matcher
 from simenv.scenario.values import ValueType, problem
 from simenv.text import shorten
