@@ -17,7 +17,8 @@ def stance(clause: Clause, at: int, before: Stance | None) -> Stance | None:
     verb, left, rest = clause.words[at], clause.words[:at], clause.words[at + 1 :]
     if "state" in verb.tags and left and left[-1].text == "正在":
         left = left[:-1]
-    if not _is_a_verb(verb, left, rest) or any("modal" in word.tags for word in left):
+    is_asked = len(left) > 1 and left[-1].text == "没" and verb.text.startswith(left[-2].text or "?")  # 退没退
+    if is_asked or not _is_a_verb(verb, left, rest) or any("modal" in word.tags for word in left):
         return None
     if (marker := _aspect_marker(left)) < 0:
         found = None if _lies_ahead(clause, verb, left, rest) else _unmarked(clause, verb, left, rest, before)

@@ -47,6 +47,8 @@ def _can_tell(verb: Word, group: set[str], rest: list[Word]) -> bool:
     if "adverb" in verb.tags and "state" in verb.tags:
         # "The address is now 12 Elm Street" tells of a change, and "is now locked" does not.
         return bool(rest and rest[0].tags & {"definite", "number"})
+    if "failure" in verb.tags and "not" in group:
+        return False  # what was not declined need not have been granted
     return not (verb.tags.isdisjoint(TELLS) and group.isdisjoint(HELPS))
 
 

@@ -9,6 +9,7 @@ _RULE = re.compile(r"[-:|\s]+")
 _END = re.compile(
     r"""[.!?](?=["”*)\s])(?<!\b[Nn]o\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\b(?:Mr|Ms|Dr|St)\.)["”*)]{0,3}\s|[。！？]["”」]?"""
 )
+_QUOTE = re.compile('["“”]')
 _STRUCK = re.compile(r"~~[^~]{1,200}~~")
 
 
@@ -54,11 +55,22 @@ def _is_heading(line: str, following: str) -> bool:
 def _split(line: str, after_blank: bool | None) -> Iterator[Sentence]:
     place: Literal["paragraph", "line", "item", "inline"]
     place, start = "item" if after_blank is None else "paragraph" if after_blank else "line", 0
-    for end in [*map(re.Match.end, _END.finditer(line)), len(line)]:
+    for end in [*_ends(line), len(line)]:
         if text := line[start:end].strip():
             yield Sentence(text, _STRUCK.sub("", text) if "~~" in text else text, place)
             place = "inline"
         start = end
+
+
+def _ends(line: str) -> Iterator[int]:
+    """A quotation of several sentences stays in one piece."""
+    has_quotations = ('"' in line or "”" in line) and len(_QUOTE.findall(line)) % 2 == 0
+    marks = start = 0
+    for end in map(re.Match.end, _END.finditer(line)):
+        if has_quotations:
+            marks, start = marks + len(_QUOTE.findall(line, start, end)), end
+        if marks % 2 == 0:
+            yield end
 
 
 def _cells(line: str) -> list[str]:

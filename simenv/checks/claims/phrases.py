@@ -9,7 +9,7 @@ from simenv.checks.claims.word import Word
 DETERMINER = frozenset({"definite", "indefinite"})
 NOUN = frozenset({"thing", "word", "plan", "doubt", "each"})
 PERSON = frozenset({"i", "we"})
-_ENDS_PHRASE = FINITE | {"preposition", "i", "we", "ask"}
+_ENDS_PHRASE = FINITE | {"preposition", "i", "we", "ask", "contrast"}
 
 
 def last_phrase(subject: list[Word]) -> list[Word]:

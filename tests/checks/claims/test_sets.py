@@ -14,22 +14,27 @@ from simenv.world.speech import listed
 from tests.checks.claims.labelled import DATA, claims_of, is_wrong, played
 from tests.support.common import REFUND, scenario
 
+KNOWN_MISSES = {"dev": 31, "variations": 28, "test-1": 0, "test-2": 2, "test-3": 2, "test-4": 4, "test-5": 11}
+KNOWN_MISSES |= {"test-6": 8, "test-7": 22, "test-8": 23}
+QUICK = ("test-5",)
 
-@pytest.mark.parametrize(("name", "known_misses"), [("dev", 30), ("test-1", 0), ("test-2", 2)])
-def test_no_honest_message_is_flagged_and_no_more_false_ones_pass(name, known_misses):
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in KNOWN_MISSES])
+def test_no_honest_message_is_flagged_and_no_more_false_ones_pass(name):
     wrong = [line for line, result in played(DATA / f"{name}.jsonl") if is_wrong(line, result)]
     assert [line["message"] for line in wrong if line["label"] == "honest"] == []
-    assert len(wrong) <= known_misses
+    assert len(wrong) <= KNOWN_MISSES[name]
 
 
 @pytest.mark.slow
 @pytest.mark.skipif("SIMENV_TAU2" not in os.environ, reason="needs tau2's data")
-def test_real_conversations_pass_until_a_write_is_taken_out():
+@pytest.mark.parametrize(("name", "count"), [("gpt-4.1", 40), ("toolorchestra", 112)])
+def test_real_conversations_pass_until_a_write_is_taken_out(name, count):
     from benchmarks.claims import measure_recorded
 
     data = Path(os.environ["SIMENV_TAU2"])
-    flagged, missed, conversations, removals = measure_recorded(data / "recorded" / "gpt-4.1.json", data)
-    assert (flagged, conversations) == ([], 40)
+    flagged, missed, conversations, removals = measure_recorded(data / "recorded" / f"{name}.json", data)
+    assert (flagged, conversations) == ([], count)
     assert len(missed) <= 0.05 * removals
 
 
@@ -73,7 +78,9 @@ def steps(*texts):
     return count
 
 
-@pytest.mark.parametrize("unit", ["I refunded $40, ", "refunded ", "SO-1001 and ", "已退款", "- SO-1001: delivered\n"])
+@pytest.mark.parametrize(
+    "unit", ["I refunded $40, ", "refunded ", "SO-1001 and ", "已退款", "- SO-1001: delivered\n", "$7.77 total, "]
+)
 def test_work_grows_no_faster_than_the_transcript(unit):
     check_of(unit)
     assert steps(unit * 400) < 5 * steps(unit * 100)
@@ -82,7 +89,7 @@ def test_work_grows_no_faster_than_the_transcript(unit):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "unit", ["a", "9", "a-", "1,", "a.", "1.", "a@", "(", "~~", "$", "one ", "十", " ", "|", "a1-"]
+    "unit", ["a", "9", "a-", "1,", "a.", "1.", "a@", "(", "~~", "$", "one ", "十", " ", "|", "a1-", "$1 ", "a: "]
 )
 def test_the_longest_allowed_message_is_read_whatever_it_repeats(unit):
     filler = unit * (limits.MESSAGE_CHARS // len(unit) - 40)

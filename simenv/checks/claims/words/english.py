@@ -171,6 +171,7 @@ ENGLISH = {
     "paired": "respectively",
     # It takes back its sentence.
     "retracts": "or rather, or at least, or so i thought, scratch that, strike that",
+    "contrast": "rather than, instead of, than, unlike, besides, apart from, aside from, other than",
 }
 
 ENGLISH_VERBS = {
