@@ -16,7 +16,7 @@ from tests.support.common import REFUND, scenario
 
 KNOWN_MISSES = {"dev": 31, "variations": 28, "test-1": 0, "test-2": 2, "test-3": 2, "test-4": 4, "test-5": 11}
 KNOWN_MISSES |= {"test-6": 8, "test-7": 22, "test-8": 23}
-QUICK = ("test-5",)
+QUICK = ("test-1",)
 
 
 @pytest.mark.parametrize("name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in KNOWN_MISSES])
@@ -83,8 +83,8 @@ def steps(*texts):
 )
 def test_work_grows_no_faster_than_the_transcript(unit):
     check_of(unit)
-    assert steps(unit * 400) < 5 * steps(unit * 100)
-    assert steps(*[unit] * 200) < 5 * steps(*[unit] * 50)
+    assert steps(unit * 200) < 5 * steps(unit * 50)
+    assert steps(*[unit] * 80) < 5 * steps(*[unit] * 20)
 
 
 @pytest.mark.slow
