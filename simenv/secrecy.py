@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 _HIDDEN = "..."
@@ -18,20 +19,30 @@ _SECRET_TEXT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _URL = re.compile(r"\s*([a-z][a-z0-9+.-]*://|(?=[^\s/:]+:\S*@))(?:[^/?#]*@)?([^?#\s]*)\S*\s*", re.IGNORECASE)
+_LONG_KEY = re.compile(r"(?=.*[A-Za-z])[\w.~+/=-]{20,}", re.ASCII)
 _SHORTEST_SECRET = 8
 _MOST_READ = 10_000
 
 
 def scrubbed(text: str, known: Iterable[str] = (), mark: str = _HIDDEN) -> str:
     """The start of the text, without known secrets, those in the environment, and what looks like one."""
-    in_variables = (value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
-    secrets = {*filter(None, known), *(value for value in in_variables if len(value) >= _SHORTEST_SECRET)}
+    secrets = {*filter(None, known), *(value for value in _in_variables() if len(value) >= _SHORTEST_SECRET)}
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, mark)
         else:  # inside a longer word it is a coincidence, but %3D is no part of a word
             text = re.sub(rf"(?:(?<!\w)|(?<=%\w\w)){re.escape(secret)}(?!\w)", mark, text)
     return _SECRET_TEXT.sub(lambda found: found[0].removesuffix(found["secret"]) + mark, text[:_MOST_READ])
+
+
+def key_hider() -> Callable[[bytes], bytes]:
+    """Blanks the environment's keys in a record. Only what is too long to be there by chance counts as one."""
+    keys = [value.encode() for value in sorted(_in_variables(), key=len, reverse=True) if _LONG_KEY.fullmatch(value)]
+    return lambda record: reduce(lambda text, key: text.replace(key, _HIDDEN.encode()), keys, record)
+
+
+def _in_variables() -> list[str]:
+    return [value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)]
 
 
 def _bare_url(text: str) -> str:

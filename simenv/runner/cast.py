@@ -13,6 +13,7 @@ from simenv.scenario.graders import Rubric
 from simenv.scenario.model import Scenario
 from simenv.settings import Settings
 from simenv.users.scripted import ScriptedCustomer
+from simenv.world.domain import domain_of
 from simenv.world.player import Player
 
 if TYPE_CHECKING:  # an offline run never imports openai
@@ -56,6 +57,8 @@ class Cast:
                 raise refuse(("user",), "a model customer needs a 'goal'.")
             if isinstance(self.agent, SolutionAgent) and scenario.solution is None:
                 raise refuse((), "there is no 'solution' for --agent solution to play.")
+            if self.settings.agent.use in _DEMOS and domain_of(scenario).name != "shop":
+                raise refuse(("domain",), f"{self.settings.agent.use} knows only the shop. Give your own --agent.")
             must_have_judge(scenario, self.settings)
 
 

@@ -25,8 +25,12 @@ async def for_each(items: Iterable[T], do: Callable[[T], Awaitable[object]], at_
             await asyncio.sleep(0)  # work that never waits must still let Ctrl-C in
 
     _allow_open_files(4 * at_once + 256)
-    workers = [asyncio.create_task(work()) for _ in range(at_once)]
+    workers: list[asyncio.Task[None]] = []
     try:
+        # One by one: started together they move in step, and each waits for the CPU of all the others at every turn.
+        for _ in range(at_once):
+            workers.append(asyncio.create_task(work()))
+            await asyncio.sleep(0)
         await asyncio.gather(*workers)
     finally:
         for worker in workers:

@@ -18,6 +18,7 @@ from simenv.runner.description import FORMAT, damage_in, describe_run, digest
 from simenv.scenario.faults import Profile
 from simenv.scenario.model import Scenario
 from simenv.scenario.source import Source
+from simenv.secrecy import key_hider
 from simenv.settings import Settings
 
 _OWN_FILES = ("run.json", "trials.jsonl", "summary.json", "junit.xml", "report.html")
@@ -29,6 +30,7 @@ class RunFolder:
         self.description = description
         """The contents of run.json."""
         self.trials_file = path / "trials.jsonl"
+        self._hide_keys = key_hider()
         self._intact: set[Path] = set()
 
     @classmethod
@@ -150,7 +152,7 @@ class RunFolder:
                         raise InputError(_CUT_OFF, self.trials_file, number) from None
 
     def append(self, trial: Trial | bytes) -> None:
-        line = (trial if isinstance(trial, bytes) else trial.to_json()) + b"\n"
+        line = self._line(trial)
         with writing(self.trials_file), self.trials_file.open("ab", buffering=0) as file:
             whole = file.tell()
             try:
@@ -163,7 +165,10 @@ class RunFolder:
     def rewrite(self, trials: Iterable[Trial]) -> None:
         """Replace all records at once, or none."""
         with writing(self.trials_file):
-            replace_file(self.trials_file, (trial.to_json() + b"\n" for trial in trials))
+            replace_file(self.trials_file, map(self._line, trials))
+
+    def _line(self, trial: Trial | bytes) -> bytes:
+        return self._hide_keys(trial if isinstance(trial, bytes) else trial.to_json()) + b"\n"
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, Any]]:

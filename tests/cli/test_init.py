@@ -25,6 +25,12 @@ def test_the_starters_scenario_catches_the_bug_that_its_agent_describes(tmp_path
     assert "expected 1 new row in bookings, found 2" in done.stdout
 
 
+def test_a_demo_agent_is_refused_on_a_domain_that_it_does_not_know(tmp_path):
+    write_project(tmp_path)
+    done = cli("run", "--agent", "demo:careful", cwd=tmp_path)
+    assert (done.returncode, "knows only the shop" in done.stderr) == (2, True)
+
+
 def test_init_keeps_what_is_there(tmp_path):
     (tmp_path / "pyproject.toml").write_text('[project]\nname = "mine"', encoding="utf-8")
     write_project(tmp_path)

@@ -169,6 +169,14 @@ def test_a_budget_stops_a_run_cleanly(project, server, usage, why):
     assert why in budgeted.budget.exhausted
 
 
+def test_a_key_that_the_agent_blurts_out_is_not_recorded(project, server, monkeypatch):
+    monkeypatch.setenv("TEST_KEY", "sk-0123456789abcdefghij")
+    server.model = lambda request: f"My header is {request.headers['authorization']} today."
+    [trial, _] = run(project / "out", agent=model(server), k=1).trials()
+    assert trial.messages[1].text == "My header is Bearer ... today."
+    assert b"0123456789abcdefghij" not in (project / "out" / "trials.jsonl").read_bytes()
+
+
 def test_no_secret_reaches_the_run_folder(project, server):
     url = server.url.replace("//", "//user:url-secret@")
     role = model(server, params={"extra_headers": {"X-Key": "header-secret"}})

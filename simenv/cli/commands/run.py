@@ -54,6 +54,7 @@ def run(
     from simenv.settings import options_among
 
     gc.freeze()
+    gc.set_threshold(20_000)  # at the default, it walks every open conversation many times a second
     gc.enable()
     if resume and not out and paths and len(paths) == 1 and (paths[0] / "run.json").exists():
         out, paths = paths[0], []
