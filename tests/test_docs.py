@@ -52,7 +52,9 @@ def run_block(language, text, folder, env):
         assert language in NOT_RUN, f"a block of {language!r} is neither run nor marked as output"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [PAGES[0], *(pytest.param(page, marks=pytest.mark.slow) for page in PAGES[1:])], ids=lambda page: page.name
+)
 def test_the_examples_on_a_page_run(page, tmp_path):
     shutil.copytree(ROOT / "tests" / "support" / "starter", tmp_path, dirs_exist_ok=True)
     with ModelServer() as server:
