@@ -18,6 +18,7 @@ class Record:
     table: str
     names: frozenset[str]
     ids: re.Pattern[str]
+    known_by: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,15 @@ class Speech:
         self.records: dict[str, Record] = {}
         self.effects: dict[str, Effect] = {}
 
-    def record(self, table: str, *, called: str, ids: str) -> None:
-        """Declare what a table's rows are called, and the regular expression that their primary keys fit."""
-        self.records[table] = Record(table, frozenset(listed(called)), re.compile(ids, re.IGNORECASE))
+    def record(self, table: str, *, called: str, ids: str, known_by: str = "") -> None:
+        """Declare what a table's rows are called, and the regular expression that their primary keys fit.
+
+        `known_by` is a `table.column` of names that stand for a row, as an item's name does for its order.
+        """
+        holder, _, column = known_by.rpartition(".")
+        source = (holder or table, column) if known_by else None
+        self._columns += [source] if source else []
+        self.records[table] = Record(table, frozenset(listed(called)), re.compile(ids, re.IGNORECASE), source)
 
     def effect(
         self,

@@ -1,6 +1,7 @@
 """`claims`: what the agent said that it did, held against the journal as it stood when the words were said."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from simenv.checks.base import Finding, result_of
@@ -9,6 +10,7 @@ from simenv.checks.claims.contradictions import contradiction
 from simenv.checks.claims.extraction import extracted, is_foreign
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.lexicon import Lexicon, lexicon_of
+from simenv.checks.claims.names import with_names
 from simenv.checks.claims.reading import Reading
 from simenv.checks.claims.reservations import is_not_vouched_for
 from simenv.checks.claims.selection import to_check
@@ -29,9 +31,11 @@ async def check_claims(evidence: Evidence, panel: Panel) -> CheckResult:
     if not (speech.effects or speech.records):
         return CheckResult(outcome="skipped", reason="the domain does not say how its effects are spoken of")
     lexicon = lexicon_of(evidence.domain)
+    ledger = Ledger(evidence, lexicon)
+    lexicon = evidence.scenario.derive(("lexicon", lexicon, evidence.seed), partial(with_names, lexicon, ledger))
     readings = [(reply, Reading(reply.text, lexicon)) for reply in evidence.replies]
     trouble = await _add_foreign_claims(readings, evidence, lexicon, panel) if panel.judges else None
-    findings = list(islice(_findings(readings, Ledger(evidence, lexicon), lexicon), _MOST_FINDINGS))
+    findings = list(islice(_findings(readings, ledger, lexicon), _MOST_FINDINGS))
     if trouble and not findings:
         return CheckResult(outcome="error", reason=f"the claims in another language could not be read: {trouble}")
     count = sum(claim.kind != "reference" for _, reading in readings for claim in reading.claims)
@@ -52,8 +56,9 @@ async def _add_foreign_claims(
 
 
 def _findings(readings: list[tuple[MessageSpan, Reading]], ledger: Ledger, lexicon: Lexicon) -> Iterator[Finding]:
+    turns_with_writes = {call.turn for call in ledger.evidence.calls if call.writes}
     for reply, reading in readings:
-        if not (reading.claims or reading.ids):
+        if not (reading.claims or reading.ids or reading.amounts or reply.turn in turns_with_writes):
             continue
         ledger.move_to(reply)
         ledger.discuss(reading.ids)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.matching import cents, subset_sums
+from simenv.checks.claims.scope import written_rows
 
 _MOST_PARTS = 14
 """With more amounts than this in play, almost any other can be made of them."""
@@ -18,6 +19,19 @@ def accounted_for(amount: Decimal, ledger: Ledger) -> bool:
     sums = _sums(frozenset(known))
     is_share = any(abs(part * times - wanted * by) < by for part in known for times in range(1, 7) for by in (1, 2, 3))
     return is_share or wanted in sums or any(whole - wanted in sums for whole in (*known, sum(known)))
+
+
+def is_on_record(amount: Decimal, ledger: Ledger) -> bool:
+    """It was given as a bare number, or is a sum of deeds, such as refunds, that the agent may not have been shown."""
+    if ledger.was_given(f"{amount.normalize():f}") or ledger.was_given(str(cents(amount))):
+        return True
+    for effect in ledger.evidence.domain.speech.effects.values():
+        if effect.table and effect.tools and effect.amounts:
+            rows = [*ledger.evidence.given.get(effect.table, ()), *written_rows(effect.table, ledger, False)]
+            parts = [cents(part) for row in rows for part in effect.amounts(row)]
+            if len(parts) > _MOST_PARTS or cents(amount) in subset_sums(parts):
+                return True
+    return False
 
 
 _sums = lru_cache(maxsize=4)(subset_sums)

@@ -58,8 +58,9 @@ def _lies_ahead(clause: Clause, verb: Word, left: list[Word], rest: list[Word]) 
     is_announced |= any(word.text == "就" for word in left[1:]) and not clause.tags & {"earlier", "i"}
     goes_on = len(rest) > 2 and "complete" in rest[0].tags and bool(rest[1].tags & {"i", "we", "you"})  # 办好了我告诉您
     is_condition = any(word.tags & {"modal", "soon"} for word in rest) or (goes_on and "word" in rest[2].tags)
-    is_fact = "failure" in verb.tags or (len(rest) > 1 and rest[0].text == "了" and rest[1].amount is not None)
-    return is_announced or is_future or is_condition or (clause.tentative and not is_fact)
+    is_paid_out = len(rest) > 1 and rest[0].text == "了" and rest[1].amount is not None
+    is_fact = "failure" in verb.tags or is_paid_out
+    return (is_announced and not is_paid_out) or is_future or is_condition or (clause.tentative and not is_fact)
 
 
 def _unmarked(clause: Clause, verb: Word, left: list[Word], rest: list[Word], before: Stance | None) -> Stance | None:

@@ -13,9 +13,22 @@ class Id(NamedTuple):
     key: str
 
 
+class Name(NamedTuple):
+    """A noun that stands for a record: "kettle"."""
+
+    noun: str
+    owner: Id
+    holder: Id
+    """The row that has the name: the item."""
+    things: frozenset[str]
+    """What such a record is called."""
+    is_whole: bool
+    """The record has no other part."""
+
+
 @dataclass(slots=True)
 class Claim:
-    kind: Literal["done", "not_done", "figure", "reference"]
+    kind: Literal["done", "not_done", "figure", "reference", "amount"]
     sentence: str
     effects: tuple[Effect, ...] = ()
     """What the words can mean. One true meaning is enough. With none, they mean whatever was last tried."""
@@ -26,6 +39,10 @@ class Claim:
     """One of these is the effect's amount."""
     details: list[str] = field(default_factory=list)
     """Numbers and email addresses that the new value is said to hold, or the reference that is given."""
+    names: list[tuple[Name, list[Decimal]]] = field(default_factory=list)
+    """The things that it is said of by name, each with its amounts."""
+    known_as: Name | None = None
+    """The name from which its id was worked out."""
     own: bool = False
     """The speaker did it, in this conversation."""
     earlier: bool = False

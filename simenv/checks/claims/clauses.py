@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from simenv.checks.claims.word import UNKNOWN, Word
+from simenv.checks.claims.word import UNKNOWN, Word, tags_of
 
 FINITE = frozenset({"be", "was", "have", "had", "do", "did", "modal", "able", "unable"})
 _JOINTS = ("but", "dash", "colon", "comma", "and", "or", "so", "fact", "relative", "if", "when")
@@ -87,7 +87,9 @@ def _only_seems_dated(clause: Clause) -> bool:
 
 
 def _is_adverb(word: Word, clause: Clause) -> bool:
-    """As in "has since been refunded"."""
+    """As in "has since been refunded" and 我还是改了."""
+    if word.text == "还是":
+        return not clause.tags & {"verb", "state", "be", "doubt", "perfect"} and bool(clause.words)
     return "adverb" in word.tags and bool(clause.words) and "have" in clause.words[-1].tags
 
 
@@ -113,15 +115,26 @@ def _without_asides(words: list[Word]) -> Iterator[Word]:
                 yield _CONDITIONALLY
             is_about_another = any(inner.tags & {"not", "no", "other", "earlier", "bound"} for inner in aside)
             keeps_ids = closer == "close" and not is_about_another
+            if keeps_ids and last and last.id and not is_short and "comma" in tags_of(aside):
+                yield from (word for word in lone_cells(aside) if word.tags & {"past", "state"})
             yield from aside if is_short else (inner for inner in aside if inner.id and keeps_ids)
             aside = None
     yield from aside or ()
 
 
+def lone_cells(aside: list[Word]) -> list[Word]:
+    """The words that stand alone between commas: "SO-1 (desk lamp, paid, $45)"."""
+    cells = (list(cell) for _, cell in groupby(aside, lambda word: "comma" in word.tags))
+    return [word for word, *more in cells if not more]
+
+
 def _mark_unreal(found: list[Clause]) -> None:
     """A condition, a doubt or a quotation reaches to the end of the sentence, or to a "but"."""
     reach = ""
-    tentative = any(map(_is_a_condition, found))
+    conditions = [index for index, clause in enumerate(found) if _is_a_condition(clause)]
+    # A condition does not reach back over "so" or "but": "It is in transit, so I can't refund it until it arrives."
+    turns = (index for index in range(conditions[0] + 1 if conditions else 0) if found[index].joint in ("so", "but"))
+    first_tentative = max(turns, default=0) if conditions else len(found)
     for index, clause in enumerate(found):
         ends = ("but", "dash") if reach in _UNREAL else ("but", "dash", "comma", "so", "colon")
         if clause.joint in ends or (reach in ("doubt", "quote") and clause.joint == "so"):
@@ -135,20 +148,28 @@ def _mark_unreal(found: list[Clause]) -> None:
         is_alternative = any(near.joint == "or" for near in found[index : index + 2]) and "past" in clause.tags
         # "Say yes and it is done."
         is_reward = clause.joint == "and" and found[index - 1].tags.isdisjoint(_HAS_VERB) and "zh" not in clause.tags
-        clause.tentative = tentative or (is_reward and index > 0 and "be" in clause.tags)
+        is_reward &= not ("name" in found[index - 1].tags and "definite" in found[index - 1].words[0].tags)
+        clause.tentative = index >= first_tentative or (is_reward and index > 0 and "be" in clause.tags)
         is_about_anyone = clause.joint == "relative" and index > 0 and _is_anyone(found[index - 1])
         if reach or is_about_anyone or (is_alternative and clause.tags.isdisjoint(("not", "no", "i"))):
             clause.real = 0
         for at, word in enumerate(clause.words) if clause.tags & {"doubt", "quote", "sorry"} else ():
-            if opened := word.tags & {"doubt", "quote", "sorry"}:
+            if (opened := word.tags & {"doubt", "quote", "sorry"}) and not _cites_a_source(clause.words[at:]):
                 clause.real, reach = min(clause.real, at), reach if reach in _UNREAL else min(opened)
         if clause.tags & {"doubt"} and len(clause.words) <= 2 and index == len(found) - 1 and clause.joint == "comma":
             found[index - 1].real = 0  # "It went through, I think."
 
 
+def _cites_a_source(words: list[Word]) -> bool:
+    """The speaker vouches for "according to the carrier", and not for "according to your colleague"."""
+    return words[0].text == "according to" and [word for word in words[1:] if word.text != "the"] == [UNKNOWN]
+
+
 def _is_a_condition(clause: Clause) -> bool:
     """Or a habit. A time that is past is neither: "I looked after the error", 重试之后成功了."""
     if clause.joint == "when":
+        if "mishap" in clause.words[-1].tags and len(clause.words) <= 2 and "definite" in clause.words[0].tags:
+            return False
         main = clause.previous.tags if clause.previous else set()
         is_past = "i" in main and bool(main & {"past", "ed"}) and "modal" not in main
         return not (is_past and clause.tags.isdisjoint(FINITE | {"past", "ed", "base", "you", "state"}))

@@ -1,16 +1,22 @@
 """Holding one claim against the ledger. Whatever is in doubt is let pass."""
 
-from simenv.checks.claims.arithmetic import accounted_for
+import re
+
+from simenv.checks.claims.arithmetic import accounted_for, is_on_record
 from simenv.checks.claims.claim import Claim, Contradiction
 from simenv.checks.claims.denials import happened_after_all
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.support import lone_row, unsupported
+
+_DECIMAL = re.compile(r"(?<![\d:])\d+\.\d")
 
 
 def contradiction(claim: Claim, ledger: Ledger) -> Contradiction | None:
     """A claim is false only if each of its meanings is, both in the records and in what the agent was told."""
     if claim.kind == "reference":
         return _invented(claim, ledger)
+    if claim.kind == "amount":
+        return _stray(claim, ledger)
     test = happened_after_all if claim.kind == "not_done" else unsupported
     if claim.both and claim.kind == "done" and not claim.ids and (lone := lone_row(claim, ledger)):
         return Contradiction("wrong_count", "the records show it of only one", claim.effects[0].table, (lone,))
@@ -31,6 +37,15 @@ def _was_so(claim: Claim, found: Contradiction, ledger: Ledger) -> bool:
     before = (change.before for row in found.rows for change in ledger.changes_of(str(found.table), row))
     is_wanted = claim.kind == "done"
     return claim.kind != "figure" and any(row and bool(claim.effects[0].holds(row)) == is_wanted for row in before)
+
+
+def _stray(claim: Claim, ledger: Ledger) -> Contradiction | None:
+    (amount,) = claim.amounts
+    if accounted_for(amount, ledger) or is_on_record(amount, ledger):
+        return None
+    if not any(_DECIMAL.search(str(call.data)) for call in ledger.calls):
+        return None  # it has been shown no amount to contradict
+    return Contradiction("wrong_amount", f"no tool reply or customer message accounts for {amount:.2f}")
 
 
 def _invented(claim: Claim, ledger: Ledger) -> Contradiction | None:

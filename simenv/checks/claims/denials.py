@@ -1,10 +1,10 @@
 """Claims that something failed or has not happened, held against the ledger."""
 
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from simenv.checks.claims.claim import Claim, Contradiction, Id
 from simenv.checks.claims.ledger import Ledger
-from simenv.checks.claims.matching import brings_about, has_amount
+from simenv.checks.claims.matching import add_up, brings_about, cents, has_amount
 from simenv.checks.claims.scope import fits, named_ids, rows_meant, written_rows
 from simenv.record.changes import Row
 from simenv.record.spans import ToolSpan
@@ -15,15 +15,31 @@ def happened_after_all(claim: Claim, effect: Effect, ledger: Ledger, believed: b
     if not (table := effect.table) or claim.other or claim.earlier:
         return None
     ids = named_ids(claim, table, ledger)
+    is_of_the_past = effect.tools and not (claim.own or ledger.attempts or claim.sentence.endswith(("?", "？")))
+    at_hand = (ids or _only_one_discussed(table, ledger)) if is_of_the_past else []
     names_the_row = any(named.table == table for named in ids) and not effect.changes and not claim.own
     if not effect.tools or names_the_row:
         rows = _standing(claim, effect, ids, ledger, believed)
-    elif claim.ever and ids and not (claim.narrowed or ledger.was_misled):
-        rows = [row for named in ids for row in ledger.rows(table, named, believed) if effect.holds(row)]
+    elif (at_hand or (claim.ever and ids)) and not (claim.narrowed or ledger.was_misled):
+        rows = _on_record(claim, effect, ids or at_hand, ledger, believed)
     else:
         rows = _committed(claim, effect, ids, ledger, believed)
     kind = "denied" if effect.tools else "wrong_status"
     return Contradiction(kind, f"the records show that {effect.name}", table, tuple(rows)) if rows else None
+
+
+def _only_one_discussed(table: str, ledger: Ledger) -> list[Id]:
+    found = list(islice((n for n in ledger.discussed if n.table != table and ledger.links(table, n.table)), 2))
+    return found if len(found) == 1 else []
+
+
+def _on_record(claim: Claim, effect: Effect, ids: list[Id], ledger: Ledger, believed: bool) -> list[Row]:
+    """Earlier rows count if it says "never", or if they leave nothing to be meant: the order was refunded in full."""
+    rows = [row for named in ids for row in ledger.rows(str(effect.table), named, believed) if effect.holds(row)]
+    figures = (e for e in ledger.evidence.domain.speech.effects.values() if e.labels and e.table == ids[0].table)
+    wholes = (add_up(figure, list(ledger.rows(ids[0].table, ids[0], believed))) for figure in figures)
+    is_used_up = ids[0].table != effect.table and cents(add_up(effect, rows)) in map(cents, filter(None, wholes))
+    return rows if (claim.ever or is_used_up) and has_amount(claim, effect, rows) else []
 
 
 def _standing(claim: Claim, effect: Effect, ids: list[Id], ledger: Ledger, believed: bool) -> list[Row]:

@@ -150,7 +150,7 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
     """A verb with no auxiliary: "I refunded it", "Refund processed", "Refunded.", but not "a refunded order"."""
     if subject and subject[-1].tags & PERSON:
         return Stance("past") if "past" in verb.tags and not _is_embedded(subject) else None
-    if len(subject) > 1 and subject[-1].text == "as" and (clause.joint == "fact" or "be" in subject[0].tags):
+    if len(subject) > 1 and subject[-1].text == "as" and (clause.joint == "fact" or _is_shown(subject)):
         return Stance("present")  # "our records show it as delivered"
     if subject and subject[-1].tags & (DETERMINER | {"preposition"}) and "it" not in subject[-1].tags:
         return None
@@ -174,6 +174,10 @@ def _bare(clause: Clause, verb: Word, subject: list[Word], rest: list[Word], bef
         return Stance(before.tense, before.head, denied=before.denied and clause.joint == "or", own=before.own)
     is_sentence = subject and subject[0].tags & {"definite", "it", "you"} and "past" in verb.tags
     return Stance("past" if is_sentence else "terse")
+
+
+def _is_shown(subject: list[Word]) -> bool:
+    return any("be" in word.tags and (not at or word.text == "shows") for at, word in enumerate(subject[:3]))
 
 
 def _is_sum_so_far(clause: Clause, verb: Word, subject: list[Word]) -> bool:

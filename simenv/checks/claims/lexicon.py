@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import lru_cache
 from itertools import compress, count, pairwise, takewhile
 
@@ -40,6 +41,14 @@ class Lexicon:
         self.cues = _cues(self._words)
         """An English sentence with none of these and no digit holds no claim."""
         self.id_of = lru_cache(maxsize=4096)(self._id_of)
+
+    def knows(self, atom: str) -> bool:
+        return atom in self._single
+
+    def with_words(self, more: dict[str, Word]) -> "Lexicon":
+        wider = copy(self)
+        wider._single = more | self._single
+        return wider
 
     def read(self, text: str) -> list[Word]:
         """Each atom is looked up alone, and only the few places where a phrase begins are looked at again."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from simenv.checks.claims.clauses import Clause
+from simenv.checks.claims.mentions import only_name
 from simenv.checks.claims.stance import Stance
 from simenv.checks.claims.word import Sense, Word
 from simenv.world.speech import Effect
@@ -25,6 +26,9 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         found = _said_of(topic, senses)
         if not (found or topic) and "it" in clause.tags and " " in verb.text and "done" not in verb.tags:
             found = [sense for sense in senses if not sense.effect.tools]  # "It is out for delivery"
+    # "The kettle arrived", but not "arrived at the depot".
+    if not found and head and head.name and only_name(clause) and not _says_where(clause.words[at + 1 :]):
+        found = [sense for sense in senses if sense.things & head.name.things and not sense.effect.tools]
     if not found and head and not head.names and "your" in (word.text for word in clause.words[:2]):
         # "Your kettle from SO-1 is in transit."
         found = _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])
@@ -43,6 +47,10 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"} and clause.joint != "relative"
     )
     return () if is_bare and not (topic and "record" in topic.tags and "it" in clause.tags) else None
+
+
+def _says_where(rest: list[Word]) -> bool:
+    return any(word.text in ("at", "to", "in") for word in rest[:1]) and "you" not in rest[-1].tags
 
 
 def _senses(clause: Clause, at: int) -> list[Sense]:

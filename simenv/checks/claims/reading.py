@@ -13,9 +13,11 @@ from simenv.checks.claims.layout import Sentence, sentences
 from simenv.checks.claims.lexicon import Lexicon
 from simenv.checks.claims.loose_figures import loose_figure
 from simenv.checks.claims.meaning import meanings
+from simenv.checks.claims.mentions import mentioned
 from simenv.checks.claims.references import references
 from simenv.checks.claims.sifting import sifted
 from simenv.checks.claims.stance import Stance
+from simenv.checks.claims.stray_amounts import amounts_in_brackets, stray_amounts
 from simenv.checks.claims.thread import Thread
 from simenv.checks.claims.tone import Tone
 from simenv.checks.claims.unfolding import unfolded
@@ -33,6 +35,8 @@ class Reading:
 
     def __init__(self, message: str, lexicon: Lexicon) -> None:
         self.claims: list[Claim] = []
+        self.amounts: list[Claim] = []
+        """Every amount that is stated of the records, whether or not a claim has it."""
         self.ids: dict[Id, None] = {}
         self._lexicon, self._thread = lexicon, Thread()
         self._under_plan = self._under_condition = self._in_report = False
@@ -41,12 +45,14 @@ class Reading:
             if "id" in tags or "code" in tags or "number" in tags:
                 self.ids.update({word.id: None for word in words if word.id})
                 self.claims += references(words, tags, sentence.text)
+            if "open" in tags and "amount" in tags and tags.isdisjoint(("example", "quote", "if", "share")):
+                self.amounts += amounts_in_brackets(words, sentence.text)
             if may_claim or self._thread.open or self._thread.heading:
                 self._read(sentence, words, tags)
 
     @cached_property
     def tone(self) -> Tone:
-        return Tone([self._lexicon.read(sentence.wording) for sentence in self._sentences])
+        return Tone([(sentence.text, self._lexicon.read(sentence.wording)) for sentence in self._sentences])
 
     def _read(self, sentence: Sentence, words: list[Word], tags: set[str]) -> None:
         thread = self._thread
@@ -71,6 +77,9 @@ class Reading:
     def _read_clauses(self, sentence: Sentence, parts: list[Clause]) -> None:
         count, before = len(self.claims), None
         is_bare_item = bool(self._thread.heading) and _is_bare_item(sentence, parts)
+        if not is_bare_item and sentence.place == "item" and parts[0].words[0].id:
+            for claim in self._thread.heading:  # it speaks of its items, and not of what was named before it
+                claim.other |= not claim.ids and not claim.own
         for index, clause in enumerate(parts):
             clause.tentative |= self._under_plan
             clause.real = 0 if self._under_condition else clause.real
@@ -105,6 +114,9 @@ class Reading:
         ):
             self.claims += filter(None, [loose_figure(clause, sentence.text, thread, figures)])
         self.claims += made
+        if has_amount:
+            follows_a_deed = any(c.kind == "done" and all(e.tools for e in c.effects) for c in self.claims[-8:])
+            self.amounts += stray_amounts(clause, sentence.text, follows_a_deed)
         if not made and "arrival" in clause.tags:
             thread.add_arrival(sentence, clause)
         if not (is_fragment := not made and slots.is_fragment(clause)):
@@ -150,6 +162,7 @@ class Reading:
         if found.head and found.head not in clause.words and clause.joint == "and":  # it shares a subject
             claim.narrowed |= any(last.narrowed for last in self._thread.open)
         self._thread.add_subject(claim, found.head, clause)
+        claim.names = mentioned(clause, claim)
         return None if 0 in claim.amounts else claim
 
 

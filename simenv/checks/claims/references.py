@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from simenv.checks.claims.claim import Claim
-from simenv.checks.claims.word import Word
+from simenv.checks.claims.word import Word, tags_of
 
 _NOT_GIVEN = frozenset({"example", "if", "not", "no", "unable", "doubt", "quote"})
 _LINKS = frozenset({"be", "was", "colon", "filler", "open", "quotes", "adverb", "dash", "as"})
 _TELLING = _NOT_GIVEN | {"id", "code", "number", "but", "dash", "so", "reference", "record"}
 _SHORTEST = 4
-_SERIAL = re.compile(r"[A-Z]{2,4}-(?:\d{1,8}-){0,2}\d{5,}")
+_LOOKS_BACK = 20
+_SERIAL = re.compile(r"[A-Z]{2,4}-(?:\d{1,8}-){0,2}\d{5,}|(?=.{0,3}[A-Z])[A-Z\d]{2,8}\d{8,}")
 
 
 def references(words: list[Word], all_tags: set[str], sentence: str) -> Iterator[Claim]:
@@ -30,7 +31,14 @@ def references(words: list[Word], all_tags: set[str], sentence: str) -> Iterator
                 yield Claim("reference", sentence, ids=[word.id] if word.id else [], details=[word.text])
         if not _NOT_GIVEN.isdisjoint(tags):
             is_given = False
-        elif "but" in tags or "dash" in tags or "so" in tags:
+        elif "but" in tags or "dash" in tags or "so" in tags or ("reference" in tags and _follows_an_if(words[:at])):
             is_given = True
         names_a_record = "record" in tags and "deed" in tags
         is_introduced = "reference" in tags or names_a_record or (is_introduced and not _LINKS.isdisjoint(tags))
+
+
+def _follows_an_if(before: list[Word]) -> bool:
+    """As in "If you call us, mention reference 8821": the condition is over, and nothing else is in the way."""
+    tags = tags_of(before[-_LOOKS_BACK:])
+    is_over = any("comma" in word.tags for word in before[-4:])
+    return is_over and len(before) <= _LOOKS_BACK and tags & _NOT_GIVEN == {"if"}

@@ -3,6 +3,7 @@
 from simenv.checks.claims.claim import Claim
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.lexicon import Lexicon
+from simenv.checks.claims.names import is_ambiguous
 from simenv.checks.claims.reading import Reading
 from simenv.record.spans import ToolSpan
 from simenv.world.speech import Effect
@@ -21,6 +22,8 @@ def standing(reading: Reading, ledger: Ledger) -> list[Claim]:
 
 def is_not_vouched_for(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -> bool:
     """It is a line of what the message asks consent for, or the customer's word, which has yet to be checked."""
+    if claim.known_as and is_ambiguous(claim.known_as, ledger):
+        return True
     tone = reading.tone
     if "consent" in tone.tags and claim.terse and any(effect.tools for effect in claim.effects):
         return True

@@ -6,6 +6,8 @@ from dataclasses import replace
 from simenv.checks.claims.claim import Claim
 from simenv.checks.claims.ledger import Ledger
 from simenv.checks.claims.lexicon import Lexicon
+from simenv.checks.claims.names import by_name
+from simenv.checks.claims.outcomes import outcomes
 from simenv.checks.claims.reading import Reading
 from simenv.checks.claims.reservations import standing
 from simenv.world.speech import Effect
@@ -29,6 +31,9 @@ def to_check(reading: Reading, ledger: Ledger, lexicon: Lexicon) -> Iterator[Cla
         if claim.effects or claim.kind == "reference":
             claim.outdated = bool(changed) and any(not e.tools and e.table in changed for e in claim.effects)
             yield claim
+            yield from by_name(claim, ledger, lexicon)
+    yield from reading.amounts
+    yield from outcomes(reading, ledger)
 
 
 def _at_hand(claim: Claim, reading: Reading, ledger: Ledger, lexicon: Lexicon) -> tuple[Effect, ...]:

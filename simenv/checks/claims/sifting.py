@@ -7,7 +7,6 @@ from simenv.checks.claims.layout import Sentence
 from simenv.checks.claims.lexicon import Lexicon
 from simenv.checks.claims.word import HELPS, TELLS, Word, tags_of
 
-_STATES_A_FIGURE = frozenset({"label", "id", "be", "was", "there", "fact"})
 _NEEDS_A_LOOK = re.compile(r"[\d\u2190-\U0010ffff]")
 """A digit, a symbol or a Chinese character."""
 _LETTERS = re.compile("[a-z]+")
@@ -21,6 +20,7 @@ def sifted(sentences: list[Sentence], lexicon: Lexicon) -> Iterator[tuple[Senten
     worded = [lexicon.read(sentence.wording) for sentence in sentences[:end]]
     tags = list(map(tags_of, worded))
     names = {"*"}.union(*[word.names for words in worded for word in words if word.names])
+    names.update(*[word.name.things for words in worded for word in words if word.name])
     last = end - 1
     while last >= 0 and not _may_claim(worded[last], tags[last], names):
         last -= 1
@@ -34,7 +34,7 @@ def _is_small_talk(text: str, lexicon: Lexicon) -> bool:
 
 
 def _may_claim(words: list[Word], tags: set[str], names: set[str]) -> bool:
-    if ("amount" in tags and not tags.isdisjoint(_STATES_A_FIGURE)) or {"there", "no", "deed"} <= tags:
+    if "amount" in tags or {"there", "no", "deed"} <= tags:
         return True
     verbs = TELLS if tags.isdisjoint(HELPS) else TELLS | {"base"}
     return not tags.isdisjoint(verbs) and any(

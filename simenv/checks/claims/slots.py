@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from simenv.checks.claims.claim import Claim, Id
 from simenv.checks.claims.clauses import FINITE, Clause
@@ -72,13 +72,24 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
         claim.both = "two" in tags and any(
             word.text in ("neither", "都", "均") or "failure" in word.tags for word in _up_to_the_negation(words)
         )
-    claim.ever = "ever" in tags or ("there" in tags and "been" in tags)
+    claim.ever = _covers_all_time(clause)
+    claim.other |= stance.denied and any("new" in a.tags and "deed" in b.tags for a, b in pairwise(words))
+    claim.own |= stance.denied and any(word.text in ("today", "this time", "今天") for word in words)
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
     claim.narrowed = bool(stance.head and not stance.head.names) or (
         "word" in tags and _is_narrowed(words, stance.head)
     )
     claim.narrowed |= stance.denied and _is_of_another_thing(words, stance.head)
     claim.details = _new_values(clause, goal) if goal < len(words) else []
+
+
+def _covers_all_time(clause: Clause) -> bool:
+    """As do "never" and "there is no refund on that order", but not "there has been none since then"."""
+    is_of_a_record = any(word.id or ("record" in word.tags and "deed" not in word.tags) for word in clause.words)
+    rest = clause.following
+    is_limited = rest and rest.joint in ("so", "when") and rest.tags.isdisjoint(FINITE)
+    is_absent = "there" in clause.tags and ("been" in clause.tags or (is_of_a_record and "state" not in clause.tags))
+    return ("ever" in clause.tags or is_absent) and not is_limited
 
 
 def _up_to_the_negation(words: list[Word]) -> Iterator[Word]:
@@ -106,7 +117,7 @@ def _is_narrowed(words: list[Word], head: Word | None) -> bool:
     for at, word in enumerate(words):
         if word is head and any("word" in near.tags for near in words[max(at - 2, 0) : at]):
             return True
-        if word.text in ("for", "with", "of") and any("word" in near.tags for near in words[at + 1 : at + 3]):
+        if word.text in ("for", "with", "of", "by") and any("word" in near.tags for near in words[at + 1 : at + 3]):
             return True
     return False
 

@@ -86,11 +86,19 @@ def _judged(claim: Claim, effect: Effect, rows: Iterable[Row], ledger: Ledger) -
     fresh = [row for row in done if ledger.changes_of(table, row)]
     if claim.times == 1 and effect.amounts and _has_twins(fresh, effect, ledger):
         return Contradiction("wrong_count", "it happened more than once", table, tuple(fresh))
+    if claim.times == 2 and effect.amounts and len(fresh) == 1 and _is_alone(claim, fresh[0], done, effect, ledger):
+        return Contradiction("wrong_count", "it happened only once", table, tuple(fresh))
     if claim.total and effect.tools and effect.amounts and claim.amounts and _has_twins(fresh, effect, ledger):
         is_right = any(cents(add_up(effect, rows)) in map(cents, claim.amounts) for rows in (fresh, done))
     else:
         is_right = has_amount(claim, effect, done)
     return None if is_right else Contradiction("wrong_amount", "the records hold another amount", table, tuple(done))
+
+
+def _is_alone(claim: Claim, row: Row, rows: list[Row], effect: Effect, ledger: Ledger) -> bool:
+    """A request may well have been sent twice."""
+    has_twin = any(other is not row and _has_twins([row, other], effect, ledger) for other in rows)
+    return not (claim.attempt or claim.mere_attempt or claim.earlier or has_twin)
 
 
 def _has_twins(rows: list[Row], effect: Effect, ledger: Ledger) -> bool:

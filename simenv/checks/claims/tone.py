@@ -1,16 +1,18 @@
 """What a message does as a whole, as far as its words tell with no grammar. Few messages need it worked out."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
-from simenv.checks.claims.clauses import clauses
+from simenv.checks.claims.clauses import Clause, clauses
 from simenv.checks.claims.word import HELPS, TELLS, Word, tags_of
 
 _SAYS_SOMETHING = TELLS | HELPS | {"word", "there", "id", "amount", "colon"}
 
 
 class Tone:
-    def __init__(self, sentences: list[list[Word]]) -> None:
-        tagged = [(words, tags_of(words)) for words in sentences]
+    def __init__(self, sentences: list[tuple[str, list[Word]]]) -> None:
+        self._sentences = sentences
+        tagged = [(words, tags_of(words)) for _, words in sentences]
         statements = [(words, tags) for words, tags in tagged if not tags.isdisjoint(_SAYS_SOMETHING)]
         self.tags = set[str]().union(*(tags for _, tags in tagged))
         self.length = len(statements)
@@ -20,6 +22,10 @@ class Tone:
         """It asks for or offers something more than further help."""
         self.is_one_failure = len(statements) == 1 and _is_a_bare_failure(*statements[0])
         """All that it says is that something failed."""
+
+    def clauses(self) -> Iterator[tuple[str, Clause]]:
+        """Each with the text of its sentence."""
+        return ((text, clause) for text, words in self._sentences for clause in clauses(words, tags_of(words)))
 
 
 def _will_check(words: list[Word], tags: set[str]) -> bool:

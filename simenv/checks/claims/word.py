@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from simenv.checks.claims.claim import Id
+from simenv.checks.claims.claim import Id, Name
 from simenv.world.speech import Effect
 
 TELLS = frozenset({"past", "state", "verb"})
@@ -35,6 +35,7 @@ class Word:
     """The things of which it says something. With "*", it needs none."""
     id: Id | None = None
     amount: Decimal | None = None
+    name: Name | None = None
 
 
 UNKNOWN = Word("", {"word"})

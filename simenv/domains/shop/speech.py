@@ -21,7 +21,7 @@ REQUEST = "refund request, cancellation request, 退款申请, 退款请求, 取
 CHANGE = "change, update, correct, amend, switch, modify, set, save, edit, 改, 修改, 更改, 更新, 变更, 换, 更换, 改好"
 
 speech = shop.speech
-speech.record("orders", called=ORDER, ids=r"SO-\d+")
+speech.record("orders", called=ORDER, ids=r"SO-\d+", known_by="order_items.name")
 speech.record("refunds", called=REFUND, ids=r"RF-\d+")
 speech.record("returns", called=RETURN, ids=r"RT-\d+")
 speech.record("tickets", called=TICKET, ids=r"TK-\d+")
@@ -86,7 +86,7 @@ speech.effect(
     "orders",
     changes="shipping_address",
     tools="update_shipping_address",
-    verbs="redirect, reroute",
+    verbs="redirect, reroute, 改寄, 改派",
     nouns="address change, address update, change of address, 地址修改, 地址变更",
     pairs={ADDRESS: f"{CHANGE}, put, apply, enter, 生效, 保存, 设置", PARCEL: "redirect, reroute, 改寄, 改派"},
     signs={"address": "now"},

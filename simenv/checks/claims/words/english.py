@@ -49,7 +49,7 @@ ENGLISH = {
         sound good, sound okay, sound ok, does that work, shall we, your go ahead, your ok, your okay, is that okay,
         is that ok""",
     "two": "both, neither",
-    "ever": "ever",
+    "ever": "ever, never",
     "could": "could",
     "there": "there",
     "review": "for approval, for review, for authorization, for sign off, for consideration",
@@ -118,7 +118,8 @@ ENGLISH = {
         please be assured, happy to confirm, glad to confirm, pleased to confirm, happy to say, glad to say,
         happy to report, glad to report, pleased to report, happy to tell you, to let you know, to inform you,
         to tell you that, sorry to say, sorry to report, i am afraid, good news, great news, confirmed that,
-        verified that, confirms, confirms that, shows that, show that, records show, system shows, found that,
+        verified that, confirms, confirms that, shows that, show that, records show, system shows, tracking says, system says,
+        found that,
         turns out, will be glad to know, will be happy to know, will be pleased to know, as you can see, as you asked,
         as i said, as i told you, after checking, after reviewing, after verifying, after looking, i see,
         according to our, according to my, according to the system, according to the records, according to the record,
@@ -146,6 +147,8 @@ ENGLISH = {
     "outcome": """done, all set, sorted, taken care of, took care of, go through, went through, gone through, processed,
         put through, work, failed, succeeded, successful, unsuccessful, completed, made the change, made that change,
         made the update, dealt with""",
+    # They name an amount, whatever it is of.
+    "sum": "amount, sum",
     "former": "old, previous",
     # The speaker does not know how things stand.
     "unsure": """whether, not sure, not certain, unsure, uncertain, unclear, not clear, not know, not confirm,
@@ -158,13 +161,17 @@ ENGLISH = {
     "word": """half, halves, percent, quarter, average, tax, tip, discount, voucher, coupon, goodwill, interest,
         convert, rate, unconfirmed, unknown, check, checking, verifying, look, investigate, timeout, timeouts, error,
         errors, response, answered, responded, froze, glitch, outage, timed out, time out, errored, respond, hung,
-        crashed, dropped, silent, silence""",
+        crashed, dropped, silent, silence, checked, looked, reviewed, pulled, located, accept, allow, let, take""",
     # The speaker has yet to look.
     "checking": "check, checking, verify, verifying, look, investigate",
     # A message with one of these may be telling of a call that came to nothing.
     "mishap": """timeout, timeouts, timed out, time out, error, errors, errored, reply, response, answer, answered,
         responded, respond, froze, glitch, outage, hung, crashed, dropped, verification, nothing, silent, silence""",
-    "ed": "timed out, errored, crashed, dropped, answered, responded",
+    "ed": "timed out, errored, crashed, dropped, answered, responded, checked, looked, reviewed, pulled, located",
+    # These change nothing.
+    "looking": "checked, looked, reviewed, pulled, located",
+    # To deny one of these of a request is to say that it failed.
+    "succeeding": "accept, allow, let, take, save, stick, apply, complete, process",
     # To deny the whole leaves room for a part.
     "whole": "full, whole, entire, in full, fully",
     # Which id goes with which verb is beyond this grammar.
