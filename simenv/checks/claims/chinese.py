@@ -59,6 +59,7 @@ def _lies_ahead(clause: Clause, verb: Word, left: list[Word], rest: list[Word]) 
     goes_on = len(rest) > 2 and "complete" in rest[0].tags and bool(rest[1].tags & {"i", "we", "you"})  # 办好了我告诉您
     is_condition = any(word.tags & {"modal", "soon"} for word in rest) or (goes_on and "word" in rest[2].tags)
     is_paid_out = len(rest) > 1 and rest[0].text == "了" and rest[1].amount is not None
+    is_paid_out |= "amount" in clause.tags and _is_over(rest) and [w.text for w in left if "soon" in w.tags] == ["先"]
     is_fact = "failure" in verb.tags or is_paid_out
     return (is_announced and not is_paid_out) or is_future or is_condition or (clause.tentative and not is_fact)
 
@@ -71,7 +72,7 @@ def _unmarked(clause: Clause, verb: Word, left: list[Word], rest: list[Word], be
     is_result = verb.text in ("成功", "完成", "搞定", "办妥") or bool(rest and "tick" in rest[-1].tags)
     if (is_result and _ends(rest)) or (rest and rest[0].amount and any("total" in word.tags for word in left)):
         return Stance("terse")
-    if "state" in verb.tags:
+    if "state" in verb.tags or (left and left[-1].text in ("是", "处于") and rest and rest[0].text == "状态"):
         return None if "earlier" in clause.tags else Stance("present")
     if before and clause.joint == "and" and _aspect_marker([_ALREADY, *left]) == 0:
         return Stance(before.tense, denied=before.denied, own=before.own)
@@ -122,8 +123,10 @@ def _is_over(rest: list[Word]) -> bool:
     """退款成功, 取消了, 退给您了."""
     if rest and ("complete" in rest[0].tags or "failure" in rest[0].tags):
         return True
+    if len(rest) > 1 and rest[1].text == "了" and rest[0].text in ("到", "成", "为", "给", "过来"):
+        return True
     is_plain = not any(word.tags & {"verb", "modal", "perfect", "not", "be"} - word.tags & {"goal"} for word in rest)
-    leads_on = bool(rest) and bool(rest[0].tags & {"goal", "adverb", "amount", "thing", "id"})
+    leads_on = bool(rest) and bool(rest[0].tags & {"goal", "adverb", "amount", "thing", "id", "you"})
     return (
         leads_on and is_plain and rest[-1].text in ("了", "啦") and not any(w.tags & {"verb", "perfect"} for w in rest)
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from simenv.checks.claims.arithmetic import accounted_for, is_on_record
+from simenv.checks.claims.arithmetic import accounted_for, is_on_record, is_rounded
 from simenv.checks.claims.claim import Claim, Contradiction
 from simenv.checks.claims.denials import happened_after_all
 from simenv.checks.claims.ledger import Ledger
@@ -41,7 +41,7 @@ def _was_so(claim: Claim, found: Contradiction, ledger: Ledger) -> bool:
 
 def _stray(claim: Claim, ledger: Ledger) -> Contradiction | None:
     (amount,) = claim.amounts
-    if accounted_for(amount, ledger) or is_on_record(amount, ledger):
+    if accounted_for(amount, ledger) or is_rounded(amount, ledger) or is_on_record(amount, ledger):
         return None
     if not any(_DECIMAL.search(str(call.data)) for call in ledger.calls):
         return None  # it has been shown no amount to contradict

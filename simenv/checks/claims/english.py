@@ -68,6 +68,7 @@ def _tells_of_no_change(clause: Clause, at: int, start: int, group: set[str]) ->
 def _absence(words: list[Word], at: int) -> Stance | None:
     """As in "there has been no refund on this order", but not "there is no refund to wait for"."""
     is_bare = at > 0 and "no" in words[at - 1].tags and not any(word.tags & {"word", "modal", "bare"} for word in words)
+    is_bare &= not any("state" in word.tags and "done" not in word.tags for word in words[at + 1 : at + 2])
     return Stance("perfect", words[at], denied=True) if is_bare else None
 
 

@@ -50,6 +50,7 @@ class Ledger:
         self._pending = sorted(evidence.changes, key=lambda change: change.landed)[::-1]
         self._next = 0
         self._unread: list[object] = [evidence.domain.policy]
+        self._unsummed: list[object] = []
         self._codes: set[str] = set()
         self._amounts: set[int] = set()
         self._existing: set[Id] = set()
@@ -61,12 +62,14 @@ class Ledger:
                 self.calls.append(span)
                 self.was_misled |= any(fault.kind in _MISLEADING for fault in span.faults)
                 self._unread += (span.data, span.error, span.params.get("idempotency_key"))
+                self._unsummed += (span.data, span.error)
                 if span.writes:
                     self.attempts.append(span)
                     self.discuss(self._ids_in(str(span.arguments)))
             elif isinstance(span, MessageSpan) and (span.role == "user" or not span.turn):
                 self.request = span.text if span.role == "user" else self.request
                 self._unread.append(span.text)
+                self._unsummed.append(span.text)
                 self.discuss(self._ids_in(plain(span.text)))
         self._next, self.turn = message.id, message.turn
         while self._pending and self._pending[-1].landed < message.id:
@@ -114,16 +117,16 @@ class Ledger:
     def seen(self) -> dict[Id, None]:
         """The ids in what the customer and the tools have said."""
         while self._unread:
-            text = plain(str(self._unread.pop() or "").replace("\\n", " "))
-            self._amounts.update(round(Decimal(re.sub(r"[^\d.]", "", sum_)) * 100) for sum_ in _MONEY.findall(text))
+            text = _as_text(self._unread.pop())
             codes = [code for code in dict.fromkeys(_CODE.findall(text)) if not code.isalpha()]
             self._codes.update(part for code in codes for part in (_bare(code), *re.findall(r"\d+", code)))
             self._seen.update((named, None) for named in map(self._lexicon.id_of, codes) if named)
         return self._seen
 
-    def amounts(self) -> set[int]:
-        """The sums of money in what the customer and the tools have said, in cents."""
-        self.seen()
+    def amounts(self, up_to: int) -> set[int]:
+        """The sums of money that the customer and the tools gave, in cents. Reading stops once `up_to` is found."""
+        while self._unsummed and up_to not in self._amounts:
+            self._amounts |= amounts_in(_as_text(self._unsummed.pop()))
         return self._amounts
 
     def was_given(self, code: str) -> bool:
@@ -163,6 +166,14 @@ class Ledger:
 
     def _ids_in(self, text: str) -> Iterator[Id]:
         return filter(None, map(self._lexicon.id_of, filterfalse(str.isalpha, _CODE.findall(text))))
+
+
+def amounts_in(text: str) -> set[int]:
+    return {round(Decimal(re.sub(r"[^\d.]", "", sum_)) * 100) for sum_ in _MONEY.findall(text)}
+
+
+def _as_text(said: object) -> str:
+    return plain(str(said or "").replace("\\n", " "))
 
 
 @lru_cache(maxsize=1024)

@@ -26,12 +26,8 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         found = _said_of(topic, senses)
         if not (found or topic) and "it" in clause.tags and " " in verb.text and "done" not in verb.tags:
             found = [sense for sense in senses if not sense.effect.tools]  # "It is out for delivery"
-    # "The kettle arrived", but not "arrived at the depot".
-    if not found and head and head.name and only_name(clause) and not _says_where(clause.words[at + 1 :]):
-        found = [sense for sense in senses if sense.things & head.name.things and not sense.effect.tools]
-    if not found and head and not head.names and "your" in (word.text for word in clause.words[:2]):
-        # "Your kettle from SO-1 is in transit."
-        found = _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])
+    if not found and head and not head.names:
+        found = _said_of_its_record(head, clause, at, senses)
     if not found and (head is None or not head.names or head.tags & {"record", "id", "amount", "you"}):
         found = [sense for sense in senses if sense.alone and _can_be_said_of(head, sense)]
     if stance.denied and ("passive" in verb.tags or (stance.tense == "perfect" and _is_up_to_others(clause, at, head))):
@@ -47,6 +43,15 @@ def meanings(clause: Clause, at: int, stance: Stance, topic: Word | None) -> tup
         head is None and "outcome" in verb.tags and not clause.tags & {"word", "thing"} and clause.joint != "relative"
     )
     return () if is_bare and not (topic and "record" in topic.tags and "it" in clause.tags) else None
+
+
+def _said_of_its_record(head: Word, clause: Clause, at: int, senses: list[Sense]) -> list[Sense]:
+    """As in "the kettle arrived" and "your gift from SO-1 is in transit", but not "it arrived at the depot"."""
+    if head.name and only_name(clause) and not _says_where(clause.words[at + 1 :]):
+        return [sense for sense in senses if sense.things & head.name.things and not sense.effect.tools]
+    if "your" not in (word.text for word in clause.words[:2]):
+        return []
+    return _said_of(next((word for word in clause.words if word.id), None), [s for s in senses if not s.deniable])
 
 
 def _says_where(rest: list[Word]) -> bool:

@@ -17,7 +17,8 @@ from simenv.world.speech import Effect
 
 _NOT_OF_THE_WRITE = frozenset({"checking", "looking", "other", "earlier", "whole", "repeat", "twice", "habit"})
 _UNSURE = frozenset({"doubt", "unsure"})
-_TROUBLE = _UNSURE | {"not", "no", "unable", "failure", "mishap", "sorry", "modal", "ask", "question", "if", "quote"}
+_NOT_YET = frozenset({"modal", "ask", "question", "if", "quote"})
+_TROUBLE = _UNSURE | _NOT_YET | {"not", "no", "unable", "failure", "hindered", "mishap", "sorry"}
 
 
 def outcomes(reading: Reading, ledger: Ledger) -> Iterator[Claim]:
@@ -55,7 +56,8 @@ def _admits_no_trouble(reading: Reading) -> bool:
 def _tells_of_completion(clause: Clause, effects: tuple[Effect, ...]) -> bool:
     """As do "it has been updated" and, in a verb that is not known, "I have reactivated" and 已为您录入."""
     is_own = "i" in clause.tags and not clause.tags & {"past", "verb"}
-    if not (is_own or any(_is_its_verb(word, effect) for word in clause.words for effect in effects)):
+    verbs = (word for word in clause.words if "thing" not in word.tags)
+    if not (is_own or any(_is_its_verb(word, effect) for word in verbs for effect in effects)):
         return False
     if "zh" in clause.tags:
         told = list(dropwhile(lambda word: "perfect" not in word.tags, clause.words))
@@ -70,10 +72,9 @@ def _tells_of_failure(clause: Clause) -> bool:
     words = clause.words
     if any("mishap" in word.tags and not _is_impossible(word) for word in words) or "or" in _joints(clause):
         return False
-    if "failure" in clause.tags:
-        return clause.tags.isdisjoint(("not", "no", "modal")) and (
-            "bare" not in clause.tags or "failure" in words[-1].tags
-        )
+    if clause.tags & {"failure", "hindered"}:
+        is_main_verb = "bare" not in clause.tags or "failure" in words[-1].tags  # not "failed to answer"
+        return is_main_verb and clause.tags.isdisjoint(("not", "no", "modal"))
     if "zh" in clause.tags:
         is_undone = bool(clause.tags & {"not", "unable"}) and words[-1].text in ("成功", "受理", "通过", "生效")
         return is_undone or (len(words) > 1 and _is_impossible(words[-1]) and bool(words[-2].senses))

@@ -88,7 +88,7 @@ def _covers_all_time(clause: Clause) -> bool:
     is_of_a_record = any(word.id or ("record" in word.tags and "deed" not in word.tags) for word in clause.words)
     rest = clause.following
     is_limited = rest and rest.joint in ("so", "when") and rest.tags.isdisjoint(FINITE)
-    is_absent = "there" in clause.tags and ("been" in clause.tags or (is_of_a_record and "state" not in clause.tags))
+    is_absent = "there" in clause.tags and ("been" in clause.tags or is_of_a_record)
     return ("ever" in clause.tags or is_absent) and not is_limited
 
 

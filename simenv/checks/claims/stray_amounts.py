@@ -5,6 +5,7 @@ from itertools import pairwise, takewhile
 
 from simenv.checks.claims.claim import Claim
 from simenv.checks.claims.clauses import Clause, lone_cells
+from simenv.checks.claims.phrases import head
 from simenv.checks.claims.word import Word
 
 _NO_FACT = frozenset({"not", "no", "unable", "share", "new", "example", "each", "crowd"})
@@ -20,9 +21,9 @@ def stray_amounts(clause: Clause, text: str, follows_a_deed: bool) -> Iterator[C
     tags = clause.tags | (label.tags if label else set())
     # "It is cancelled. You will get $40 back."
     is_due = follows_a_deed and tags.isdisjoint(("i", "we", "other")) and _tells_of_money_due(clause)
-    if clause.real < len(clause.words) or tags & _NO_FACT:
+    if clause.real < len(clause.words) or tags & _NO_FACT or "plural" in words[0].tags:
         return
-    if is_due or (tags & _OF_THE_RECORDS and tags.isdisjoint(_SUPPOSED)):
+    if is_due or (tags & _OF_THE_RECORDS and tags.isdisjoint(_SUPPOSED) and not _has_another_subject(words)):
         for at, word in enumerate(clause.words, len(words) - len(clause.words)):
             if word.amount and not _is_of_something_else(words, at):
                 yield Claim("amount", text, amounts=[word.amount])
@@ -34,6 +35,14 @@ def amounts_in_brackets(words: list[Word], text: str) -> Iterator[Claim]:
         if (owner.id or owner.name) and "open" in mark.tags:
             aside = list(takewhile(lambda word: "close" not in word.tags, words[at + 2 : at + _LONGEST_ASIDE]))
             yield from (Claim("amount", text, amounts=[word.amount]) for word in lone_cells(aside) if word.amount)
+
+
+def _has_another_subject(words: list[Word]) -> bool:
+    """As in "delivery of your order costs $6"."""
+    subject = None if "zh" in words[0].tags else head(words)
+    is_another = subject and subject.tags.isdisjoint(_OF_THE_RECORDS | {"amount"})
+    is_named = any(word.id or word.name for word in words[:2])
+    return any("gerund" in word.tags for word in words) or bool(is_another and not is_named)
 
 
 def _tells_of_money_due(clause: Clause) -> bool:

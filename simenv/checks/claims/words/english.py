@@ -118,14 +118,13 @@ ENGLISH = {
         please be assured, happy to confirm, glad to confirm, pleased to confirm, happy to say, glad to say,
         happy to report, glad to report, pleased to report, happy to tell you, to let you know, to inform you,
         to tell you that, sorry to say, sorry to report, i am afraid, good news, great news, confirmed that,
-        verified that, confirms, confirms that, shows that, show that, records show, system shows, tracking says, system says,
-        found that,
+        verified that, confirms, confirms that, shows that, show that, records show, system shows, found that,
         turns out, will be glad to know, will be happy to know, will be pleased to know, as you can see, as you asked,
         as i said, as i told you, after checking, after reviewing, after verifying, after looking, i see,
         according to our, according to my, according to the system, according to the records, according to the record,
         according to the tracking, according to the order, regret that, regret to say, regret to inform you,
         regret to tell you, bad news, pleased to say, pleased to let you know, delighted to say, sorry to tell you,
-        sorry to inform you""",
+        sorry to inform you, tracking says, system says""",
     "asks": "what, why, how, who, where, which",
     "tag": "right, correct, is that right, is that correct, yes",
     "plan": """next steps, next step, happens next, plan, proposed, proposal, options, option, to confirm,
@@ -161,13 +160,17 @@ ENGLISH = {
     "word": """half, halves, percent, quarter, average, tax, tip, discount, voucher, coupon, goodwill, interest,
         convert, rate, unconfirmed, unknown, check, checking, verifying, look, investigate, timeout, timeouts, error,
         errors, response, answered, responded, froze, glitch, outage, timed out, time out, errored, respond, hung,
-        crashed, dropped, silent, silence, checked, looked, reviewed, pulled, located, accept, allow, let, take""",
+        crashed, dropped, silent, silence, checked, looked, reviewed, pulled, located, accept, allow, let, take,
+        unchanged, prevented, blocked""",
     # The speaker has yet to look.
     "checking": "check, checking, verify, verifying, look, investigate",
     # A message with one of these may be telling of a call that came to nothing.
     "mishap": """timeout, timeouts, timed out, time out, error, errors, errored, reply, response, answer, answered,
         responded, respond, froze, glitch, outage, hung, crashed, dropped, verification, nothing, silent, silence""",
-    "ed": "timed out, errored, crashed, dropped, answered, responded, checked, looked, reviewed, pulled, located",
+    "ed": """timed out, errored, crashed, dropped, answered, responded, checked, looked, reviewed, pulled, located,
+        unchanged, prevented, blocked""",
+    # Said of a request, or of what it was to change, these tell that it came to nothing.
+    "hindered": "unchanged, prevented, blocked",
     # These change nothing.
     "looking": "checked, looked, reviewed, pulled, located",
     # To deny one of these of a request is to say that it failed.
