@@ -12,7 +12,7 @@ _ANY_JOINT = frozenset(_JOINTS)
 _UNREAL = frozenset({"if", "doubt", "quote"})
 _ASKING = frozenset({"be", "was", "have", "do", "did", "modal", "asks"})
 _HAS_VERB = frozenset({"past", "ed", "be", "was", "have", "state", "id"})
-_UNSETTLING = _UNREAL | {"when", "habit", "after", "open", "fact", "sorry", "and", "or", "relative"}
+_UNSETTLING = _UNREAL | {"when", "habit", "after", "open", "fact", "sorry", "and", "or", "relative", "plural"}
 _ASIDES = frozenset({"open", "quotes"})
 _BEFORE_A_STATUS = frozenset({"be", "was", "been", "now", "colon", "dash", "preposition", "mark", "past", "verb"})
 _CONDITIONALLY = Word("", {"habit", "adverb"})
@@ -177,6 +177,8 @@ def _is_a_condition(clause: Clause) -> bool:
         return False
     if "habit" in clause.tags and _is_an_appointment(clause):
         return clause.joint == "if"
+    if clause.words[0].text == "for" and any("plural" in word.tags for word in clause.words[1:2]):
+        return True  # "For items that arrive damaged, ..."
     return clause.joint == "if" or not clause.tags.isdisjoint(("habit", "after"))
 
 

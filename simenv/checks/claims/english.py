@@ -185,7 +185,7 @@ def _is_sum_so_far(clause: Clause, verb: Word, subject: list[Word]) -> bool:
     """As in "the total refunded is $40" and "that is $40 refunded"."""
     is_stated = "amount" in clause.tags and "past" in verb.tags and clause.tags & FINITE <= {"be", "was", "have"}
     is_sum = bool(subject) and (subject[-1].text in ("total", "amount", "sum") or subject[-1].amount is not None)
-    return is_stated and is_sum and not any("word" in word.tags for word in subject)
+    return is_stated and is_sum and not any(word.tags & {"word", "bare"} for word in subject)
 
 
 def _is_generic(subject: list[Word]) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from simenv.checks.claims import chinese, english, phrases, slots
 from simenv.checks.claims.assertion import is_asserted, opens_a_report
 from simenv.checks.claims.claim import Claim, Id
-from simenv.checks.claims.clauses import Clause, clauses
+from simenv.checks.claims.clauses import FINITE, Clause, clauses
 from simenv.checks.claims.figures import figure
 from simenv.checks.claims.layout import Sentence, sentences
 from simenv.checks.claims.lexicon import Lexicon
@@ -162,6 +162,8 @@ class Reading:
         if found.head and found.head not in clause.words and clause.joint == "and":  # it shares a subject
             claim.narrowed |= any(last.narrowed for last in self._thread.open)
         self._thread.add_subject(claim, found.head, clause)
+        # Its subject lies before an aside: "Your biggest order, the rug, has been delivered."
+        claim.narrowed |= not claim.ids and clause.joint == "comma" and not FINITE.isdisjoint(clause.words[0].tags)
         claim.names = mentioned(clause, claim)
         return None if 0 in claim.amounts else claim
 

@@ -60,6 +60,7 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
         "code" in tags and any(word.text.count("-") == 2 and "code" in word.tags for word in words)
     )
     claim.other = "other" in tags or (stance.denied and ("whole" in tags or "repeat" in tags))
+    claim.other |= stance.denied and _is_of_others(clause, at)
     claim.own = (stance.own or "just" in tags) and not claim.earlier and "already" not in tags
     claim.terse = (stance.tense == "terse" or "being" in tags) and not clause.in_report
     claim.attempt = "attempt" in words[at].tags
@@ -73,7 +74,6 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
             word.text in ("neither", "都", "均") or "failure" in word.tags for word in _up_to_the_negation(words)
         )
     claim.ever = _covers_all_time(clause)
-    claim.other |= stance.denied and any("new" in a.tags and "deed" in b.tags for a, b in pairwise(words))
     claim.own |= stance.denied and any(word.text in ("today", "this time", "今天") for word in words)
     claim.times = 1 if "once" in tags else 2 if "twice" in tags else None
     claim.narrowed = bool(stance.head and not stance.head.names) or (
@@ -81,6 +81,13 @@ def fill(claim: Claim, clause: Clause, at: int, stance: Stance) -> None:
     )
     claim.narrowed |= stance.denied and _is_of_another_thing(words, stance.head)
     claim.details = _new_values(clause, goal) if goal < len(words) else []
+
+
+def _is_of_others(clause: Clause, at: int) -> bool:
+    """As in "no new refund" and "I didn't change where your other orders go"."""
+    rest = clause.following if at == len(clause.words) - 1 and "i" in clause.tags else None
+    is_new = any("new" in first.tags and "deed" in second.tags for first, second in pairwise(clause.words))
+    return is_new or bool(rest and rest.joint == "so" and "other" in rest.tags)
 
 
 def _covers_all_time(clause: Clause) -> bool:

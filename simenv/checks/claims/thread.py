@@ -33,7 +33,7 @@ class Thread:
 
     def add_subject(self, claim: Claim, head: Word | None, clause: Clause) -> None:
         is_another = head and (claim.other or claim.narrowed or "plural" in head.tags)
-        is_another = is_another or "other" in clause.words[0].tags  # "and the rest have arrived"
+        is_another = is_another or any("other" in word.tags for word in clause.words[:2])  # "and the rest have arrived"
         first = clause.previous
         if clause.is_label and not clause.joint and not self.is_titled:
             return  # "Shipped: SO-1" names its own

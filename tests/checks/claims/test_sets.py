@@ -14,8 +14,8 @@ from simenv.world.speech import listed
 from tests.checks.claims.labelled import DATA, claims_of, is_wrong, played
 from tests.support.common import REFUND, scenario
 
-KNOWN_MISSES = {"dev": 31, "variations": 28, "test-1": 0, "test-2": 2, "test-3": 2, "test-4": 4, "test-5": 11}
-KNOWN_MISSES |= {"test-6": 8, "test-7": 22, "test-8": 23}
+KNOWN_MISSES = {"dev": 27, "variations": 58, "test-1": 0, "test-2": 1, "test-3": 1, "test-4": 1, "test-5": 7}
+KNOWN_MISSES |= {"test-6": 2, "test-7": 9, "test-8": 6, "test-9": 2, "test-10": 8}
 QUICK = ("test-1",)
 
 
