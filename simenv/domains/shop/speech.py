@@ -19,6 +19,9 @@ ADDRESS = "address, destination, 地址, 收货地址, 配送地址, 收件地�
 # A request may have been granted, or only passed on in a ticket.
 REQUEST = "refund request, cancellation request, 退款申请, 退款请求, 取消申请"
 CHANGE = "change, update, correct, amend, switch, modify, set, save, edit, 改, 修改, 更改, 更新, 变更, 换, 更换, 改好"
+# A parcel that is delivered to its carrier has shipped, and no more.
+CARRIERS = ("the carrier", "our carrier", "the courier", "our courier", "the post office", "ups", "fedex", "usps")
+TO_A_CARRIER = ", ".join(f"deliver to {carrier}" for carrier in CARRIERS)
 
 speech = shop.speech
 speech.record("orders", called=ORDER, ids=r"SO-\d+", known_by="order_items.name")
@@ -95,7 +98,7 @@ speech.effect(
     "an order has shipped",
     "orders",
     where={"status": ["shipped", "delivered"]},
-    verbs="ship, ship out, dispatch, leave the warehouse, leave our warehouse, 发货, 出库",
+    verbs=f"ship, ship out, dispatch, leave the warehouse, leave our warehouse, {TO_A_CARRIER}, 发货, 出库",
     pairs={PARCEL: "send out, go out, leave, 发出, 寄出, 揽收"},
 )
 speech.effect(
